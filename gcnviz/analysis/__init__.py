@@ -1,0 +1,1 @@
+"""Predictions and what can be learnt from them, as plain functions."""

@@ -1,0 +1,1 @@
+"""Panel layout for the views."""

@@ -1,0 +1,1 @@
+"""Proteins to residue graphs: neighbours, node features and edge features."""

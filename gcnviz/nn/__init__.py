@@ -1,0 +1,1 @@
+"""Graph operators, the pair network and its checkpoints."""

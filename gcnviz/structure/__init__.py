@@ -1,0 +1,1 @@
+"""Files to proteins: reading, residue identity, contacts, alignment and downloads."""

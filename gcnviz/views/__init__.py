@@ -1,0 +1,1 @@
+"""The shared state and everything drawn from it, for any host: dashboard, notebook or file."""
