@@ -16,6 +16,7 @@ from gcnviz.views.scene import Scene, viewer_module
 from gcnviz.views.store import Store
 from gcnviz.views.view import View, row, text
 
+pn.config.respect_explicit_sizing = True
 CARD = {
     "background": "var(--gv-card)", "border": "1px solid var(--gv-line)", "border-radius": "8px",
     "padding": "7px 10px", "min-width": "0",

@@ -18,12 +18,18 @@ from gcnviz.views.state import State
 from gcnviz.views.view import View, asset
 
 _TABLE_ROWS = 1000
+_SAVE = """
+:host(.solid) .bk-btn.bk-btn-default { background: var(--gv-tint); color: var(--gv-accent); }
+.bk-btn a { padding: 0 !important; color: inherit; line-height: 24px; }
+"""
 _DROP = """
 .filepond--root {{ margin: 0; font-size: 12px; }}
 .filepond--root .filepond--drop-label {{ min-height: 34px; color: var(--gv-muted); }}
 .filepond--drop-label label {{ font-size: 0 !important; cursor: pointer !important; }}
 .filepond--drop-label label::before {{ font-size: 12px; content: "{label}"; }}
-.filepond--panel-root {{ background: var(--gv-page); border: 1px dashed var(--gv-muted); }}
+.filepond--panel-root {{ background: none; }}
+.filepond--root {{ background: var(--gv-page); outline: 1px dashed var(--gv-line); border-radius: 6px; }}
+.filepond--root .filepond--drop-label {{ background: none !important; color: var(--gv-muted) !important; }}
 .filepond--credits, .filepond--file-status-sub {{ display: none; }}
 """
 
@@ -84,7 +90,7 @@ def export_controls(state: State) -> Any:
 
     button = pn.widgets.FileDownload(
         callback=content, filename="pairs.csv", label="Save", margin=0, align="end", width=54,
-        height=26, stylesheets=[asset("widgets.css"), ".bk-btn a { padding: 0 !important; color: inherit; }"],
+        height=26, stylesheets=[asset("widgets.css"), _SAVE],
     )  # fmt: skip
     select = pn.pane.Bokeh(choice, margin=0, sizing_mode="stretch_width")
     return pn.Row(select, button, sizing_mode="stretch_width", styles={"gap": "4px"})

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim import AdamW
+from torch.optim.lr_scheduler import LambdaLR
 
 from gcnviz.errors import GcnvizError
 from gcnviz.nn.checkpoint import pack, unpack
@@ -18,7 +20,7 @@ Family = Sequence[Sequence[Sample]]  # related complexes, each in one or more co
 
 @dataclass(frozen=True)
 class Schedule:
-    """AdamW on one complex a step, with a short warm-up and then a linear decay to zero."""
+    """AdamW, with a short warm-up and then a linear decay to zero."""
 
     epochs: int = 10
     learning_rate: float = 2e-3
@@ -31,6 +33,10 @@ class Schedule:
             raise GcnvizError(
                 "epochs and learning rate must be positive, dropout in [0, 1), the seed 0 or more"
             )
+
+    def optimiser(self, network: torch.nn.Module, steps: int) -> tuple[AdamW, LambdaLR]:
+        adam = AdamW(network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        return adam, LambdaLR(adam, lambda step: min((step + 1) / (0.05 * steps), 1 - step / steps))
 
 
 def feature_statistics(samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
@@ -55,14 +61,8 @@ def fit(
     random = np.random.default_rng(schedule.seed)
     network = PairNetwork(architecture, schedule.dropout).to(statistics[0].device)
     network.feature_mean, network.feature_scale = statistics
-    optimiser = torch.optim.AdamW(
-        network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-    )
     epoch = visits(families)
-    steps = schedule.epochs * len(epoch)
-    rate = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (0.05 * steps), 1 - step / steps)
-    )
+    optimiser, rate = schedule.optimiser(network, schedule.epochs * len(epoch))
     for _ in range(schedule.epochs):
         total = torch.zeros((), device=network.device)
         for choice in random.permutation(len(epoch)):

@@ -29,7 +29,7 @@ class CompareView(View[State]):
         self.scene = linked_scene(state)
         names = dict.fromkeys([state.model, "node-edge-average", "no-convolution", "sum"])
         self.choice = models.MultiChoice(
-            value=[name for name in names if name in state.models][:3], options=list(state.models),
+            value=[name for name in names if name in state.models][:3], options=self._options(),
             max_items=len(palette.SERIES), sizing_mode="stretch_width",
         )  # fmt: skip
         self.on(self.choice, "value", lambda names: self.refresh({"choice"}))
@@ -55,9 +55,13 @@ class CompareView(View[State]):
             column(row(text(), self.svg_button("compare")), charts, benchmark_panel(), spacing=6),
         ]
 
+    def _options(self) -> list[tuple[str, str]]:
+        """This widget renders its labels as HTML."""
+        return [(name, str(joined(name))) for name in self.state.models]
+
     def update(self, changed: set[str]) -> None:
         state, case = self.state, self.state.case
-        self.choice.options = list(state.models)
+        self.choice.options = self._options()
         if "baseline" in changed and state.model not in self.choice.value:
             self.choice.value = [state.model, *self.choice.value][: self.choice.max_items]
         elif changed & {"case", "choice", "baseline"}:

@@ -36,7 +36,7 @@ class Shares:
         self.chart = plots.plot(title, x_range=(-1, 20), **options)
         self.source = plots.source("x", "value", "name", "colour")
         self.bars = self.chart.vbar("x", 0.42, "value", color="colour", source=self.source)
-        self.chart.xaxis.update(
+        self.chart.xaxis[0].update(
             major_label_orientation="vertical", major_label_text_font_size="9px"
         )
         plots.hover(self.chart, self.bars, ("", "@name: @value{+0.000}"))

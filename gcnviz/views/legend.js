@@ -3,7 +3,7 @@
 function drawLegend(canvas, { title, ramps = [], swatches = [], low, high, lines = [] }, ink, paper) {
   const scale = 2;
   const pen = canvas.getContext("2d");
-  const font = "11px system-ui, sans-serif";
+  const font = "11px Helvetica, Arial, sans-serif";
   pen.font = font;
   const measure = (text) => pen.measureText(text).width;
   const indent = Math.max(0, ...ramps.map(([name]) => (name ? measure(name) + 6 : 0)));

@@ -13,6 +13,7 @@ from gcnviz.views.view import View, column, row, text
 
 CELLS = 300  # a side; a larger window is reduced to its blocks' maxima
 _NAME = "return names.data.name[Math.round(value)] ?? ''"
+_TICK = "return tick > 0 && tick < names.data.name.length - 3 ? names.data.name[tick] ?? '' : ''"
 
 
 class MatrixView(View[State]):
@@ -38,9 +39,9 @@ class MatrixView(View[State]):
         lookups = [{"args": {"names": names}, "code": _NAME} for names in self.names]
         for axis, lookup in zip((chart.yaxis[0], chart.xaxis[0]), lookups, strict=True):
             axis.formatter = models.CustomJSTickFormatter(
-                args=lookup["args"], code=_NAME.replace("value", "tick")
+                args=lookup["args"], code=_TICK
             )
-            axis.ticker = models.BasicTicker(desired_num_ticks=3, min_interval=1)
+            axis.ticker = models.BasicTicker(desired_num_ticks=4, min_interval=1)
         chart.yaxis.major_label_orientation = "vertical"
         plots.hover(
             chart, image, ("receptor", "$y{name}"), ("ligand", "$x{name}"), ("score", "@image"),
@@ -97,7 +98,7 @@ class MatrixView(View[State]):
             )  # fmt: skip
         if "prediction" in changed:
             high = max(float(state.baseline.scores[tuple(state.baseline.top_pairs(1)[0])]), 1e-9)
-            self.mapper.update(low=high / 500, high=high)
+            self.mapper.update(low=high / 100, high=high)
             for track, scores in zip(self.tracks, prediction.site_scores, strict=True):
                 track.data = {
                     "at": np.arange(len(scores)),

@@ -12,7 +12,7 @@ HOPS = (SELECTED, TERMS["neighbours"], "#5cc863", "#e3c51b", "#c98f5a", "#8c6d62
 
 PARTNER_RAMPS = (("#d3dce8", "#5aa2ea", "#06357f"), ("#eadfd0", "#f59a23", "#8f2d00"))
 SEQUENTIAL = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")  # viridis
-HEAT = ("#fbf7f0", "#f9dcae", "#f0956a", "#c23f76", "#5b1a7e", "#12082f")
+HEAT = ("#fdfbf7", "#fdeccb", "#f8c58c", "#e9785f", "#992a7d", "#22104d")
 DIVERGING = ("#2166ac", "#92c5de", "#f0f0f0", "#f4a582", "#b2182b")
 
 THEMES = {
@@ -31,7 +31,7 @@ def theme_styles(dark: bool) -> dict[str, str]:
     """CSS for a container; its variables reach everything inside."""
     theme = THEMES[dark]
     return {f"--gv-{name}": colour for name, colour in theme.items()} | {
-        "--bokeh-base-font": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif",
+        "--bokeh-base-font": "-apple-system, 'Segoe UI', Helvetica, Arial, sans-serif",
         "color": theme["text"],
         "color-scheme": "dark" if dark else "light",
     }

@@ -20,7 +20,7 @@ function* geometries(object) {
 class Pane {
   constructor(element) {
     this.element = element;
-    this.viewer = library().createViewer(element, { antialias: false, disableFog: true });
+    this.viewer = library().createViewer(element, { antialias: true, disableFog: true });
   }
 
   load(molecule) {
@@ -113,10 +113,11 @@ class Pane {
     viewer.removeAllShapes();
     viewer.removeAllLabels();
     if (this.sticks) viewer.removeModel(this.sticks);
-    const shape = viewer.addShape({});
+    const shapes = {}; // a shape has one colour
     for (const { ends, colour, dashed, radius } of [...marks.pairs, ...marks.spokes]) {
       const [start, end] = ends.map((index) => this.position(index));
-      const cylinder = { start, end, radius, color: colour, dashLength: 0.9, gapLength: 0.6 };
+      const shape = (shapes[colour] ??= viewer.addShape({ color: colour }));
+      const cylinder = { start, end, radius, dashLength: 0.9, gapLength: 0.6 };
       if (dashed) shape.addDashedCylinder(cylinder);
       else shape.addCylinder(cylinder);
     }

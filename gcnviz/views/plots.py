@@ -23,11 +23,12 @@ def plot(title: str = "", x: str = "", y: str = "", height: int = 215, **options
     )
     if title:
         chart.title.update(text_font_size="11px", standoff=2)
-    chart.axis.update(
-        axis_label_text_font_size=_SMALL, axis_label_text_font_style="normal", axis_label_standoff=1,
-        major_label_text_font_size=_SMALL, minor_tick_line_color=None, major_tick_in=0,
-        major_tick_out=3, major_label_standoff=2,
-    )  # fmt: skip
+    for axis in chart.axis:
+        axis.update(
+            axis_label_text_font_size=_SMALL, axis_label_text_font_style="normal",
+            axis_label_standoff=1, major_label_text_font_size=_SMALL, major_label_standoff=2,
+            minor_tick_line_color=None, major_tick_in=0, major_tick_out=3,
+        )  # fmt: skip
     chart.grid.visible = False
     return chart
 
@@ -47,9 +48,6 @@ def restyle(chart: Any, dark: bool) -> None:
             part.update(major_label_text_color=theme["muted"], title_text_color=theme["muted"])
         elif isinstance(part, models.Legend):
             part.label_text_color = theme["text"]
-    for renderer in chart.renderers:
-        if "ink" in renderer.tags:
-            renderer.glyph.text_color = theme["text"]
 
 
 def source(*columns: str) -> Any:

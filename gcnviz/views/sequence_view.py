@@ -53,7 +53,7 @@ class _Strip:
         cells = chart.rect("x", 0, 1, 1, fill_color="fill", line_color=None, source=self.source)
         chart.text(
             "x", 0, "letter", text_color="ink", source=self.source, text_font_size="11px",
-            text_align="center", text_baseline="middle", text_font="monospace",
+            text_align="center", text_baseline="middle", 
         )  # fmt: skip
         chart.rect(
             "x", 0, 1, 0.9, source=self.cursor, fill_color=None, line_color=palette.SELECTED,

@@ -38,11 +38,11 @@ class State(Store):
     layer = param.Integer(1, bounds=(0, None), doc="0 is the input.")
     channel = param.Integer(0, bounds=(0, None))
     colour_by = param.String("score", doc="A key of views.colouring.SCHEMES, or a feature's name.")
-    style = param.Selector(STYLES)
+    style = param.Selector(default=STYLES[0], objects=list(STYLES))
     show_graph = param.Boolean(False)
     top = param.Integer(10, bounds=(0, 100))
     opening = param.Number(0.0, bounds=(0, 1))
-    tab = param.Selector(TABS)
+    tab = param.Selector(default=TABS[0], objects=list(TABS))
 
     def __init__(
         self,

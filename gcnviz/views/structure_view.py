@@ -63,7 +63,7 @@ class StructureView(View[State]):
             title="Open the book", start=0, end=1, step=0.02, value=0, format="0%",
             sizing_mode="stretch_width",
         )  # fmt: skip
-        sentence = "Click a residue to select it; shift-click one on the other partner for a pair."
+        sentence = "Click a residue; shift-click across the interface for a pair."
         return [
             text(heading("Structure", sentence)),
             self.scene,

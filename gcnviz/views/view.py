@@ -115,15 +115,7 @@ class View(Generic[S]):
         return widget
 
     def on(self, widget: Any, attribute: str, action: Callable[[Any], object]) -> Any:
-        """Call ``action`` once for each new value, though notebooks report each one twice."""
-        last = [getattr(widget, attribute)]
-
-        def changed(attribute: str, old: Any, new: Any) -> None:
-            if new != last[0]:
-                last[0] = new
-                action(new)
-
-        widget.on_change(attribute, changed)
+        widget.on_change(attribute, lambda attribute, old, new: action(new))
         return widget
 
     def bind(self, widget: Any, attribute: str, name: str, options: Sequence[Any] = ()) -> Any:

@@ -3,7 +3,7 @@
 
 const CSS = `
 .gv-viewer { position: relative; display: flex; width: 100%; height: 100%; overflow: hidden;
-  font: 11px system-ui, sans-serif; border-radius: 6px; }
+  font: 11px Helvetica, Arial, sans-serif; border-radius: 6px; }
 .gv-viewer > * { position: absolute; z-index: 1; }
 .gv-viewer > .gv-pane { position: relative; z-index: 0; flex: 1 1 0; min-width: 0; }
 .gv-title { position: absolute; z-index: 1; top: 4px; width: 100%; text-align: center; font-weight: 600; }
@@ -123,7 +123,7 @@ function render({ model, el }) {
     picture.height = sources[0].height;
     const pen = picture.getContext("2d");
     const scale = picture.height / root.clientHeight;
-    Object.assign(pen, { font: `${11 * scale}px system-ui, sans-serif`, fillStyle: root.style.color });
+    Object.assign(pen, { font: `${11 * scale}px Helvetica, Arial, sans-serif`, fillStyle: root.style.color });
     sources.reduce((x, source, k) => {
       pen.drawImage(source, x, 0);
       pen.fillText(panes[k].title.textContent || remark.textContent, x + 6 * scale, 15 * scale);

@@ -1,0 +1,1 @@
+"""Graph convolution taught on a small graph, on molecules, and on one residue."""

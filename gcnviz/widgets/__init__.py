@@ -1,0 +1,1 @@
+"""ipywidgets layout for the views."""
