@@ -18,8 +18,8 @@ from gcnviz.graph.geometry import check_predictable
 from gcnviz.graph.residue_graph import ResidueGraph, build_graph
 from gcnviz.nn.checkpoint import Model
 from gcnviz.nn.library import ModelLike, load_model
-from gcnviz.nn.shelf import default_model
 from gcnviz.nn.neighbourhood import Neighbourhood
+from gcnviz.nn.shelf import default_model
 from gcnviz.structure.partners import SIDES, read_partners
 from gcnviz.structure.protein import Chains, Protein
 from gcnviz.structure.read import Source

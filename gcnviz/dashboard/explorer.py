@@ -39,7 +39,7 @@ def explorer_page(settings: Settings, lessons: str = "") -> Any:
     sidebar.styles = sidebar.styles | {"overflow-y": "auto", "gap": "8px"}
     top = pn.Row(
         structure, matrix, ranked, sizing_mode="stretch_width",
-        styles={"gap": "8px", "flex": "none", "height": "max(380px, 100vh - 462px)"},
+        styles={"gap": "8px", "flex": "none", "height": "clamp(380px, 100vh - 450px, 700px)"},
     )  # fmt: skip
     main = pn.Column(
         top, sequence, tabs, sizing_mode="stretch_both",

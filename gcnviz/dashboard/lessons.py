@@ -34,11 +34,18 @@ def lessons_page(explorer: str = "") -> Any:
     def switch(*events: Any) -> None:
         if state.lesson not in opened:
             view = LESSONS[state.lesson](state)
-            opened[state.lesson] = pn.Column(*panes(view), sizing_mode="stretch_width", margin=(10, 4))
+            opened[state.lesson] = pn.Column(
+                *panes(view), sizing_mode="stretch_width", margin=(10, 4)
+            )
             body.append(opened[state.lesson])
         for name, placed in opened.items():
             placed.visible = name == state.lesson
 
     switch()
     state.param.watch(switch, "lesson")
-    return frame(state, "graph convolution in three lessons", ("Explorer" if explorer else "", explorer), body)
+    return frame(
+        state,
+        "graph convolution in three lessons",
+        ("Explorer" if explorer else "", explorer),
+        body,
+    )

@@ -16,7 +16,6 @@ from gcnviz.views.scene import Scene, viewer_module
 from gcnviz.views.store import Store
 from gcnviz.views.view import View, row, text
 
-pn.config.respect_explicit_sizing = True
 CARD = {
     "background": "var(--gv-card)", "border": "1px solid var(--gv-line)", "border-radius": "8px",
     "padding": "7px 10px", "min-width": "0",
@@ -60,7 +59,7 @@ def _viewer(scene: Scene, height: int | None) -> Viewer:
 
 def connect(state: Store) -> None:
     """Send each batch of changes as one, and keep slow work off the server's event loop."""
-    document = pn.state.curdoc
+    document, pn.config.respect_explicit_sizing = pn.state.curdoc, True
 
     def launch(job: Callable[[], Callable[[], None]]) -> None:
         async def wait() -> None:

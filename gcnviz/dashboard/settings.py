@@ -8,8 +8,8 @@ from gcnviz.graph import language_model
 from gcnviz.nn.checkpoint import Model
 from gcnviz.nn.devices import pick_device
 from gcnviz.nn.library import load_model
-from gcnviz.nn.shelf import DEFAULT, OFFLINE_DEFAULT
 from gcnviz.nn.operator import load_plugin
+from gcnviz.nn.shelf import DEFAULT, OFFLINE_DEFAULT
 from gcnviz.structure.examples import EXAMPLES
 from gcnviz.training.benchmark import Benchmark
 from gcnviz.views.case import example_case

@@ -23,13 +23,12 @@ _SAVE = """
 .bk-btn a { padding: 0 !important; color: inherit; line-height: 24px; }
 """
 _DROP = """
-.filepond--root {{ margin: 0; font-size: 12px; }}
-.filepond--root .filepond--drop-label {{ min-height: 34px; color: var(--gv-muted); }}
+.bk-input.filepond--root {{ margin: 0; font-size: 12px; border-radius: 6px; outline: 1px dashed var(--gv-line); }}
+:host {{ --panel-surface-color: var(--gv-page); --panel-on-surface-color: var(--gv-muted); }}
+.filepond--root .filepond--drop-label {{ min-height: 32px; }}
 .filepond--drop-label label {{ font-size: 0 !important; cursor: pointer !important; }}
 .filepond--drop-label label::before {{ font-size: 12px; content: "{label}"; }}
 .filepond--panel-root {{ background: none; }}
-.filepond--root {{ background: var(--gv-page); outline: 1px dashed var(--gv-line); border-radius: 6px; }}
-.filepond--root .filepond--drop-label {{ background: none !important; color: var(--gv-muted) !important; }}
 .filepond--credits, .filepond--file-status-sub {{ display: none; }}
 """
 

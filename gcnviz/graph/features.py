@@ -18,6 +18,7 @@ class FeatureGroup:
     compute: Callable[[Protein], np.ndarray]
     columns: tuple[str, ...]
     reach: str = ""  # how far it looks beyond the residue itself, in words
+    weight: float = 1.0  # the spread that each column is standardised to
 
     def values(self, protein: Protein) -> np.ndarray:
         if self.name not in protein.derived:
@@ -39,6 +40,7 @@ _EMBEDDING = FeatureGroup(
     language_model.embedding,
     tuple(f"ESM-2 dimension {i}" for i in range(language_model.WIDTH)),
     "the whole chain",
+    weight=0.3,  # or its 480 columns would drown the rest, and be memorised
 )
 _LOCAL = (
     FeatureGroup("exposure", paper_features.exposure, ("relative exposure",), "7 Å"),
@@ -87,12 +89,6 @@ _SURFACE = (
     FeatureGroup(
         "backbone", surface_features.backbone, surface_features.BACKBONE_MEASURES, "the whole chain"
     ),
-    FeatureGroup(
-        "whole protein",
-        surface_features.whole_protein,
-        surface_features.GLOBAL_MEASURES,
-        "the whole partner",
-    ),
 )
 
 FEATURE_SETS: dict[str, tuple[FeatureGroup, ...]] = {
@@ -105,6 +101,14 @@ FEATURE_SETS: dict[str, tuple[FeatureGroup, ...]] = {
 
 def feature_names(features: str) -> list[str]:
     return [column for group in FEATURE_SETS[features] for column in group.columns]
+
+
+def column_weights(features: str) -> list[float]:
+    return [group.weight for group in FEATURE_SETS[features] for _ in group.columns]
+
+
+def language_columns(features: str) -> list[bool]:
+    return [g in (_PROFILE, _EMBEDDING) for g in FEATURE_SETS[features] for _ in g.columns]
 
 
 def needs_language_model(features: str) -> bool:

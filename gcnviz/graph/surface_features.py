@@ -20,7 +20,6 @@ BACKBONE_MEASURES = (
     "sin phi", "cos phi", "sin psi", "cos psi", "span i±2", "span i±4",
     "near N end", "near C end", "disulfide", "other chain near",
 )  # fmt: skip
-GLOBAL_MEASURES = ("log size", "radius", "distance from centre", "surface charge", "compactness")
 
 
 def chemistry(protein: Protein) -> np.ndarray:
@@ -122,18 +121,3 @@ def backbone(protein: Protein) -> np.ndarray:
 def _torsion(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> np.ndarray:
     first, second = unit(np.cross(b - a, c - b)), unit(np.cross(c - b, d - c))
     return np.stack([(np.cross(first, second) * unit(c - b)).sum(1), (first * second).sum(1)], 1)
-
-
-def whole_protein(protein: Protein) -> np.ndarray:
-    """``GLOBAL_MEASURES``. Sizes are capped, so that a huge assembly looks like a large protein."""
-    distance = np.linalg.norm(geometry(protein).centres, axis=1)
-    radius = np.sqrt((distance**2).mean()) + 1
-    area, *_, positive, negative = _patch_areas(protein).sum(0)
-    columns = (
-        np.log(np.clip(len(protein), 20, 2000)),
-        np.log(min(radius, 50)),
-        distance / radius,
-        (positive - negative) / (area + 1),
-        min(radius / len(protein) ** 0.38, 5),
-    )
-    return np.stack(np.broadcast_arrays(*columns), axis=1)

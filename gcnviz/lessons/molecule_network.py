@@ -38,8 +38,10 @@ class MoleculeNetwork(nn.Module):
         return outputs
 
     def read_out(self, hidden: Tensor, sizes: Sequence[int]) -> Tensor:
-        atoms = nn.utils.rnn.pad_sequence(list(hidden.split(list(sizes))), batch_first=True)
-        return self.output(torch.cat([atoms.amax(1), atoms.sum(1) / 10], dim=1))[:, 0]
+        owner = torch.repeat_interleave(torch.tensor(sizes, device=hidden.device))
+        empty = hidden.new_zeros(len(sizes), hidden.shape[1])
+        peak = empty.scatter_reduce(0, owner[:, None].expand_as(hidden), hidden, "amax")
+        return self.output(torch.cat([peak, empty.index_add(0, owner, hidden) / 10], dim=1))[:, 0]
 
     def forward(self, molecules: Sequence[Molecule]) -> Tensor:
         """A logit for each molecule."""

@@ -27,14 +27,20 @@ EXAMPLES = {
 
 
 def _recorded() -> Html:
-    runs = pd.read_csv(shipped("models") / "molecules" / "sweep.csv").groupby(["operator", "split"]).test
+    runs = (
+        pd.read_csv(shipped("models") / "molecules" / "sweep.csv")
+        .groupby(["operator", "split"])
+        .test
+    )
     mean, spread = runs.mean(), runs.std()
     rows = [
         [name, *(f"{mean[name, s]:.3f} ± {spread[name, s]:.3f}" for s in ("scaffold", "random"))]
         for name in NAMES
     ]
     sentence = "Three seeds. New scaffolds are much harder than a random tenth."
-    return joined(tag("p", heading("Test ROC AUC on BBBP", sentence)), table(["", "scaffold", "random"], rows))
+    return joined(
+        tag("p", heading("Test ROC AUC on BBBP", sentence)), table(["", "scaffold", "random"], rows)
+    )
 
 
 def _drawing(structure: Any, dark: bool) -> Html:
@@ -45,18 +51,29 @@ def _drawing(structure: Any, dark: bool) -> Html:
     rdMolDraw2D.PrepareAndDrawMolecule(drawer, structure)
     drawer.FinishDrawing()
     data = base64.b64encode(drawer.GetDrawingText().encode()).decode()
-    return Html(f'<img alt="the molecule" style="max-width:100%" src="data:image/svg+xml;base64,{data}">')
+    return Html(
+        f'<img alt="the molecule" style="max-width:100%" src="data:image/svg+xml;base64,{data}">'
+    )
 
 
 class MoleculeLesson(View[Store]):
     def build(self) -> list[Any]:
-        self.smiles = models.TextInput(title="SMILES", value=EXAMPLES["diazepam"], sizing_mode="stretch_width")
+        self.smiles = models.TextInput(
+            title="SMILES", value=EXAMPLES["diazepam"], sizing_mode="stretch_width"
+        )
         self.aggregation = models.RadioButtonGroup(labels=NAMES, active=len(NAMES) - 1, align="end")
         self.layer = models.Slider(title="Layer", start=0, end=3, value=1, width=160, align="end")
-        for widget, attribute in ((self.smiles, "value"), (self.aggregation, "active"), (self.layer, "value")):
+        for widget, attribute in (
+            (self.smiles, "value"),
+            (self.aggregation, "active"),
+            (self.layer, "value"),
+        ):
             self.on(widget, attribute, lambda value: self.refresh({"molecule"}))
         self.verdict, self.drawing = text(), text(width=340)
-        self.atoms, self.bonds = plots.source("x", "y", "name", "influence"), plots.source("xs", "ys")
+        self.atoms, self.bonds = (
+            plots.source("x", "y", "name", "influence"),
+            plots.source("xs", "ys"),
+        )
         chart = plots.plot(
             "Its graph, coloured by each atom's influence (log-odds)", height=280, match_aspect=True,
             x_axis_type=None, y_axis_type=None,
@@ -104,7 +121,9 @@ class MoleculeLesson(View[Store]):
         chance = tag("h3", f"Probability of crossing: {result.probability:.2f}")
         self.verdict.update(text=joined(chance, muted(f"{len(labels)} atoms")), align="end")
         self.drawing.text = _drawing(result.molecule.structure, self.state.dark)
-        self.heat.show(result.activations[layer], dict(list(enumerate(labels))[:: len(labels) // 26 + 1]))
+        self.heat.show(
+            result.activations[layer], dict(list(enumerate(labels))[:: len(labels) // 26 + 1])
+        )
         self.heat.chart.title.text = f"Activations of layer {layer}" if layer else "Input features"
         self._draw_graph(result)
 
@@ -114,6 +133,11 @@ class MoleculeLesson(View[Store]):
         x, y, _ = flat.GetConformer().GetPositions().T
         ends = [[bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()] for bond in flat.GetBonds()]
         self.bonds.data = {"xs": [x[pair] for pair in ends], "ys": [y[pair] for pair in ends]}
-        self.atoms.data = {"x": x, "y": y, "name": result.molecule.labels, "influence": result.influence}
+        self.atoms.data = {
+            "x": x,
+            "y": y,
+            "name": result.molecule.labels,
+            "influence": result.influence,
+        }
         limit = 1.4 * float(np.abs(result.influence).max()) or 1.0  # keeps the labels legible
         self.mapper.update(low=-limit, high=limit)

@@ -46,11 +46,22 @@ class ProteinLesson(View[Store]):
 
     def update(self, changed: set[str]) -> None:
         for number, (name, lesson) in enumerate(EQUATIONS.items(), 1):
-            prediction, (top, shares, bottom) = self.predictions[number - 1], self.panels[number - 1]
+            prediction, (top, shares, bottom) = (
+                self.predictions[number - 1],
+                self.panels[number - 1],
+            )
             _, residue = prediction.locate(0, self.residue.value)
-            step, channel = convolution_step(prediction, 0, residue, 1), telling_channel(prediction, 1)
-            top.text = joined(tag("p", heading(f"Eq. {number}: {name}", lesson)), equation(step.equation))
+            step, channel = (
+                convolution_step(prediction, 0, residue, 1),
+                telling_channel(prediction, 1),
+            )
+            top.text = joined(
+                tag("p", heading(f"Eq. {number}: {name}", lesson)), equation(step.equation)
+            )
             shares.show(step, channel, [prediction.receptor.labels[k] for k in step.neighbours])
             shares.chart.title.text = f"Each neighbour's share of channel {channel}, nearest first"
             score = tag("b", f"{prediction.site_scores[0][residue]:.2f}")
-            bottom.text = joined(sum_table(step, channel), tag("p", "Interface probability after all layers: ", score))
+            bottom.text = joined(
+                sum_table(step, channel),
+                tag("p", "Interface probability after all layers: ", score),
+            )

@@ -19,7 +19,9 @@ class SmallGraph:
     """``adjacency[i, j]`` is 1 where node i reads node j."""
 
     adjacency: np.ndarray = field(default_factory=_four_nodes)
-    features: np.ndarray = field(default_factory=lambda: np.array([[4.0, 0], [1, 1], [0, 3], [2, 1]]))
+    features: np.ndarray = field(
+        default_factory=lambda: np.array([[4.0, 0], [1, 1], [0, 3], [2, 1]])
+    )
     weights: np.ndarray = field(default_factory=lambda: np.eye(2))
 
     @property
@@ -28,7 +30,12 @@ class SmallGraph:
 
     def matrices(self) -> dict[str, np.ndarray]:
         identity, degrees = np.eye(len(self.adjacency)), np.diag(self.adjacency.sum(1))
-        return {"A": self.adjacency, "D": degrees, "Â": self.adjacency + identity, "D̂": degrees + identity}
+        return {
+            "A": self.adjacency,
+            "D": degrees,
+            "Â": self.adjacency + identity,
+            "D̂": degrees + identity,
+        }
 
     def _layer(self, aggregation: str, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
         layer = find_operator(aggregation)(*weights.shape, 0).requires_grad_(False)

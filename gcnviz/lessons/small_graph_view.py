@@ -54,16 +54,22 @@ class SmallGraphLesson(View[Store]):
             "x", "y", 0.92, 0.92, color=palette.TERMS["neighbours"], fill_alpha="fill",
             line_alpha=0.3, source=self.cells,
         )  # fmt: skip
-        self.editor.text("x", "y", "value", text_color=palette.UNKNOWN, source=self.cells, **letters)
+        self.editor.text(
+            "x", "y", "value", text_color=palette.UNKNOWN, source=self.cells, **letters
+        )
         self.editor.on_event("tap", lambda event: self.toggle(round(event.y), round(event.x)))
         self.matrices, self.results = text(), [text() for _ in SCHEMES]
-        self.feature_rows = [self._numbers("features", k, chr(ord("A") + k)) for k in range(MAX_NODES)]
+        self.feature_rows = [
+            self._numbers("features", k, chr(ord("A") + k)) for k in range(MAX_NODES)
+        ]
         self.weight_rows = [self._numbers("weights", k, f"x{k + 1}") for k in range(2)]
         self.depth = models.Slider(title="Layers", start=1, end=MAX_DEPTH, value=1, width=300)
         self.on(self.depth, "value", lambda depth: self.refresh({"graph"}))
         self.smoothing = plots.Lines("Smoothing: do the nodes still differ?", "layers", "contrast")
         self.growth = plots.Lines("Growth", "layers", "largest value", y_axis_type="log")
-        self.markers = [models.Span(dimension="height", line_color=palette.UNKNOWN) for _ in range(2)]
+        self.markers = [
+            models.Span(dimension="height", line_color=palette.UNKNOWN) for _ in range(2)
+        ]
         for lines, marker in zip((self.smoothing, self.growth), self.markers, strict=True):
             lines.chart.add_layout(marker)
         actions = {
@@ -123,14 +129,21 @@ class SmallGraphLesson(View[Store]):
     def update(self, changed: set[str]) -> None:
         graph, names, depth = self.graph, self.graph.names, int(self.depth.value)
         self._draw_graph()
-        for lines, values in ((self.feature_rows, graph.features), (self.weight_rows, graph.weights)):
+        for lines, values in (
+            (self.feature_rows, graph.features),
+            (self.weight_rows, graph.weights),
+        ):
             for k, line in enumerate(lines):
                 line.visible = k < len(values)
                 for box, value in zip(line.children[1:], values[k : k + 1].ravel(), strict=False):
                     box.value = float(value)
-        self.matrices.text = joined(*(matrix(k, v, names, names) for k, v in graph.matrices().items()))
+        self.matrices.text = joined(
+            *(matrix(k, v, names, names) for k, v in graph.matrices().items())
+        )
         runs = {name: graph.outputs(name, MAX_DEPTH) for name in SCHEMES}
-        for result, colour, (name, (formula, lesson)) in zip(self.results, COLOURS, SCHEMES.items(), strict=True):
+        for result, colour, (name, (formula, lesson)) in zip(
+            self.results, COLOURS, SCHEMES.items(), strict=True
+        ):
             mixing, output = graph.mixing(name), runs[name][depth]
             facts = [
                 ["weight on itself", f"{np.diag(mixing).min():.2g} to {np.diag(mixing).max():.2g}"],
@@ -145,8 +158,12 @@ class SmallGraphLesson(View[Store]):
                 table([], facts),
             )
         layers = np.arange(MAX_DEPTH + 1)
-        self.smoothing.show({k: (layers, [contrast(x) for x in run]) for k, run in runs.items()}, COLOURS)
-        self.growth.show({k: (layers, [x.max() or np.nan for x in run]) for k, run in runs.items()}, COLOURS)
+        self.smoothing.show(
+            {k: (layers, [contrast(x) for x in run]) for k, run in runs.items()}, COLOURS
+        )
+        self.growth.show(
+            {k: (layers, [x.max() or np.nan for x in run]) for k, run in runs.items()}, COLOURS
+        )
         for marker in self.markers:
             marker.location = depth
 

@@ -45,7 +45,8 @@ class Neighbourhood:
     @classmethod
     def union(cls, parts: Sequence[Neighbourhood]) -> Neighbourhood:
         """Several graphs side by side, unconnected."""
-        spare = [max(p.index.shape[1] for p in parts) - p.index.shape[1] for p in parts]
+        slots = max(part.index.shape[1] for part in parts)
+        spare = [slots - part.index.shape[1] for part in parts]
         starts = np.cumsum([0, *(len(p.index) for p in parts)]).tolist()
         return cls(
             torch.cat([pad(p.index, (0, spare[k])) + starts[k] for k, p in enumerate(parts)]),

@@ -19,9 +19,7 @@ _TYPES = {name: LETTERS.index(letter) for name, letter in protein_letters_3to1_e
 _TYPES |= {
     name: LETTERS.index(letter) for letter, names in _FORCE_FIELD.items() for name in names.split()
 }
-_TYPES |= {
-    name: UNKNOWN for name in ("UNK", "ASX", "GLX", "CRO", "CR2", "CRQ", "GYS", "NRQ", "CH6")
-}
+_TYPES |= dict.fromkeys(("UNK", "ASX", "GLX", "CRO", "CR2", "CRQ", "GYS", "NRQ", "CH6"), UNKNOWN)
 # The wwPDB names a D-amino acid D plus two letters; Biopython's table leaves them out.
 _D_FORMS = "DAL DAR DSG DAS DCY DGN DGL GLY DHI DIL DLE DLY MED DPN DPR DSN DTH DTR DTY DVA"
 _TYPES |= {name: index for index, name in enumerate(_D_FORMS.split())}

@@ -10,6 +10,7 @@ from torch.optim import AdamW
 from torch.optim.lr_scheduler import LambdaLR
 
 from gcnviz.errors import GcnvizError
+from gcnviz.graph.features import column_weights, language_columns
 from gcnviz.nn.checkpoint import pack, unpack
 from gcnviz.nn.network import Architecture, PairNetwork
 from gcnviz.training.losses import LOSSES
@@ -27,6 +28,8 @@ class Schedule:
     weight_decay: float = 0.5
     dropout: float = 0.1
     seed: int = 0
+    noise: float = 0.0  # on standardised inputs: once for each residue, and once for the complex
+    language_dropout: float = 0.0  # the share of steps that see no language-model features
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or self.learning_rate <= 0 or not 0 <= self.dropout < 1 or self.seed < 0:
@@ -35,13 +38,15 @@ class Schedule:
             )
 
     def optimiser(self, network: torch.nn.Module, steps: int) -> tuple[AdamW, LambdaLR]:
-        adam = AdamW(network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        adam = AdamW(
+            network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True
+        )
         return adam, LambdaLR(adam, lambda step: min((step + 1) / (0.05 * steps), 1 - step / steps))
 
 
-def feature_statistics(samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
+def feature_statistics(samples: Sequence[Sample], features: str) -> tuple[Tensor, Tensor]:
     scale, mean = torch.std_mean(torch.cat([sample.nodes for sample in samples]), dim=0)
-    return mean, torch.where(scale > 1e-6, scale, 1)
+    return mean, torch.where(scale > 1e-6, scale, 1) / scale.new_tensor(column_weights(features))
 
 
 def visits(families: Sequence[Family]) -> list[Family]:
@@ -61,6 +66,8 @@ def fit(
     random = np.random.default_rng(schedule.seed)
     network = PairNetwork(architecture, schedule.dropout).to(statistics[0].device)
     network.feature_mean, network.feature_scale = statistics
+    spread = torch.tensor(column_weights(architecture.features), device=network.device)
+    language = torch.tensor(language_columns(architecture.features), device=network.device)
     epoch = visits(families)
     optimiser, rate = schedule.optimiser(network, schedule.epochs * len(epoch))
     for _ in range(schedule.epochs):
@@ -68,7 +75,12 @@ def fit(
         for choice in random.permutation(len(epoch)):
             conformations = epoch[choice][random.integers(len(epoch[choice]))]
             sample = conformations[random.integers(len(conformations))]
-            loss = LOSSES[architecture.head](network, sample, random)
+            x = network.standardise(sample.nodes)
+            if schedule.noise:
+                x += schedule.noise * spread * (torch.randn_like(x) + torch.randn_like(x[0]))
+            if schedule.language_dropout and random.random() < schedule.language_dropout:
+                x.masked_fill_(language, 0)
+            loss = LOSSES[architecture.head](network, x, sample, random)
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

@@ -13,7 +13,9 @@ _POOL = 40  # residues of each partner that negatives are drawn among
 _POSITIVES = 64
 
 
-def sampled_loss(network: PairNetwork, sample: Sample, random: np.random.Generator) -> Tensor:
+def sampled_loss(
+    network: PairNetwork, x: Tensor, sample: Sample, random: np.random.Generator
+) -> Tensor:
     """The paper's loss: ten negatives for each positive, weighted a tenth.
 
     Negatives come from a small pool of residues, so the widest layers run on few rows.
@@ -25,17 +27,19 @@ def sampled_loss(network: PairNetwork, sample: Sample, random: np.random.Generat
     negatives = drawn[~np.isin(drawn @ [ligand, 1], sample.contacts @ [ligand, 1])]
     pairs = np.concatenate([positives, negatives]) + np.array([0, receptor])
     rows, where = torch.as_tensor(pairs, device=network.device).unique(return_inverse=True)
-    hidden = network.activations(network.standardise(sample.nodes), sample.graph, rows)[-1]
+    hidden = network.activations(x, sample.graph, rows)[-1]
     vectors = network.head(hidden)
     logits = network.head.pairs(*(vectors.index_select(0, column) for column in where.T))
     true, false = logits.split([len(positives), len(negatives)])
     return (softplus(-true).sum() + softplus(false).sum() / NEGATIVES) / (2 * len(true))
 
 
-def ranking_loss(network: PairNetwork, sample: Sample, random: np.random.Generator) -> Tensor:
+def ranking_loss(
+    network: PairNetwork, x: Tensor, sample: Sample, random: np.random.Generator
+) -> Tensor:
     """Three views of the whole matrix: true pairs against random ones (the AUC), against all at
     once (the top of the list), and each residue's chance of being in the interface."""
-    hidden = network.activations(network.standardise(sample.nodes), sample.graph)[-1]
+    hidden = network.activations(x, sample.graph)[-1]
     logits = network.head.matrix(*network.head(hidden).split(sample.shape))
     i, j = torch.as_tensor(sample.contacts, device=network.device).T
     true = logits[i, j]

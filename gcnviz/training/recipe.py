@@ -10,8 +10,8 @@ from typing import Any
 from gcnviz.analysis.recorded import split_codes
 from gcnviz.errors import GcnvizError
 from gcnviz.nn.checkpoint import read_record
-from gcnviz.nn.shelf import checkpoint_path
 from gcnviz.nn.network import Architecture
+from gcnviz.nn.shelf import checkpoint_path
 from gcnviz.storage import PathLike
 from gcnviz.training.benchmark import Benchmark
 from gcnviz.training.families import deal_folds, find_families
@@ -30,6 +30,7 @@ class Recipe:
     families: list[list[str]]
     held_out: list[list[str]]
     bound: bool = True  # also train on the bound structures of unbound complexes
+    refit: bool = False  # keep that calibration, but ship one more network trained on everything
 
     @classmethod
     def paper(cls, architecture: Architecture, schedule: Schedule) -> Recipe:
@@ -72,7 +73,8 @@ class Recipe:
 
     @property
     def trained_on(self) -> list[str]:
-        return [code for code in self.codes if not all(code in held for held in self.held_out)]
+        unused = set() if self.refit else set.intersection(*map(set, self.held_out))
+        return [code for code in self.codes if code not in unused]
 
     def record(self) -> dict[str, Any]:
         return asdict(self)

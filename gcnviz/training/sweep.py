@@ -1,6 +1,5 @@
 """Training and testing operators × depths × seeds, as in the paper's Table 2."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,10 +32,9 @@ class _Run:
     def is_done(self) -> bool:
         if not self.path.exists():
             return False
-        card = read_record(self.path)["card"]
-        if card["recipe"] != json.loads(json.dumps(self.recipe.record())):
+        if Recipe.load(self.path) != self.recipe:
             raise GcnvizError(f"{self.path} was trained with other settings; choose a new --out")
-        return "test" in card
+        return "test" in read_record(self.path)["card"]
 
 
 def _perform(run: _Run) -> None:

@@ -26,14 +26,17 @@ def train(
     architecture, codes = recipe.architecture, recipe.codes
     samples = load_samples(benchmark, codes, architecture, place, progress=progress)
     trained_on = recipe.trained_on
-    statistics = feature_statistics([s for s in samples if s.code in trained_on])
+    statistics = feature_statistics(
+        [s for s in samples if s.code in trained_on], architecture.features
+    )
     conformations = {sample.code: [sample] for sample in samples}
     unbound = [code for code in trained_on if recipe.bound and benchmark.has(code, "u")]
     for sample in load_samples(benchmark, unbound, architecture, place, True, progress):
         conformations[sample.code].append(sample)
 
     stamp = hashlib.sha256(json.dumps(recipe.record()).encode()).hexdigest()[:8]
-    parts = [target.with_name(f".{target.stem}-{stamp}-{k}") for k in range(len(recipe.held_out))]
+    rounds = recipe.held_out + [[]] * recipe.refit
+    parts = [target.with_name(f".{target.stem}-{stamp}-{k}") for k in range(len(rounds))]
     networks, unseen = [], []
     epochs = recipe.schedule.epochs
     with tqdm(
@@ -44,7 +47,7 @@ def train(
             bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
             bar.update()
 
-        for k, (held, part) in enumerate(zip(recipe.held_out, parts, strict=True)):
+        for k, (held, part) in enumerate(zip(rounds, parts, strict=True)):
             if part.exists():
                 network = load_checkpoint(part, place).network
                 bar.update(epochs)
@@ -65,7 +68,13 @@ def train(
         "held_out": score(unseen, calibration),
         "training": {c: benchmark.sequences(c) for c in trained_on},
     }
-    model = Model(target.stem, PairNetwork.joined(networks), calibration, card, target)
+    model = Model(
+        target.stem,
+        PairNetwork.joined(networks[-1:] if recipe.refit else networks),
+        calibration,
+        card,
+        target,
+    )
     save_model(model, target)
     for part in parts:
         part.unlink()

@@ -29,7 +29,6 @@ class MatrixView(View[State]):
         )  # fmt: skip
         image = chart.image(
             x="x", y="y", dw="dw", dh="dh", source=self.image, color_mapper=self.mapper,
-            origin="top_left",
         )  # fmt: skip
         chart.scatter(
             "x", "y", source=self.truth, size=4, marker="square", fill_color=None,
@@ -38,9 +37,7 @@ class MatrixView(View[State]):
         self.names = [plots.source("name"), plots.source("name")]
         lookups = [{"args": {"names": names}, "code": _NAME} for names in self.names]
         for axis, lookup in zip((chart.yaxis[0], chart.xaxis[0]), lookups, strict=True):
-            axis.formatter = models.CustomJSTickFormatter(
-                args=lookup["args"], code=_TICK
-            )
+            axis.formatter = models.CustomJSTickFormatter(args=lookup["args"], code=_TICK)
             axis.ticker = models.BasicTicker(desired_num_ticks=4, min_interval=1)
         chart.yaxis.major_label_orientation = "vertical"
         plots.hover(
@@ -113,8 +110,8 @@ class MatrixView(View[State]):
 
     def show_all(self) -> None:
         rows, columns = ((-0.5, size - 0.5) for size in self.state.prediction.scores.shape)
-        self.chart.y_range.update(start=rows[1], end=rows[0], bounds=rows)
-        self.chart.x_range.update(start=columns[0], end=columns[1], bounds=columns)
+        self.chart.y_range.update(bounds=rows, start=rows[1], end=rows[0])
+        self.chart.x_range.update(bounds=columns, start=columns[0], end=columns[1])
         self._draw(rows, columns)
 
     def _draw(self, *window: tuple[float, float]) -> None:

@@ -67,6 +67,7 @@ class Pane {
     const centre = [x, y, z].map(([low, high]) => -(low + high) / 2);
     this.viewer.setSlab(-5000, 5000);
     this.viewer.setView([...centre, this.viewer.CAMERA_Z - distance, 0, 0, 0, 1], true);
+    this.fitted = String(this.viewer.getView());
   }
 
   async restyle(style) {
@@ -175,7 +176,9 @@ class Pane {
       if (edges !== this.edges) this.link(edges);
       if (marks.background !== before?.background) viewer.setBackgroundColor(marks.background);
       if (fresh || marks !== before) this.annotate();
-      if (fresh) this.frame();
+      // A camera that the user has moved stays put; an untouched one keeps the open book in sight.
+      const opened = JSON.stringify(marks.book) !== JSON.stringify(before?.book);
+      if (fresh || (opened && this.fitted === String(viewer.getView()))) this.frame();
       viewer.render();
       this.paint(colours);
     } finally {

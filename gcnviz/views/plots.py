@@ -29,6 +29,8 @@ def plot(title: str = "", x: str = "", y: str = "", height: int = 215, **options
             axis_label_standoff=1, major_label_text_font_size=_SMALL, major_label_standoff=2,
             minor_tick_line_color=None, major_tick_in=0, major_tick_out=3,
         )  # fmt: skip
+        if isinstance(axis.formatter, models.BasicTickFormatter):
+            axis.formatter.use_scientific = False
     chart.grid.visible = False
     return chart
 
@@ -145,7 +147,6 @@ class HeatMap:
         self.mapper = models.LinearColorMapper(palette.steps(palette.DIVERGING), low=-1, high=1)
         image = self.chart.image(
             x=-0.5, y=-0.5, dw="dw", dh="dh", source=self.source, color_mapper=self.mapper,
-            origin="top_left",
         )  # fmt: skip
         hover(self.chart, image, (x, "$x{0}"), ("value", "@image{0.000}"))
         colour_bar(self.chart, self.mapper, ticker=models.BasicTicker(desired_num_ticks=3))
@@ -165,17 +166,14 @@ class HeatMap:
 
 
 class Lines:
-    """Named curves with a legend, and a dashed line for what chance gives."""
+    """Named curves, and a dashed line for what chance gives."""
 
-    def __init__(self, title: str, x: str, y: str, corner: str = "", **options: Any) -> None:
+    def __init__(self, title: str, x: str, y: str, **options: Any) -> None:
         self.chart = plot(title, x, y, **options)
         self.source, self.chance = source("xs", "ys", "name", "colour"), source("x", "y")
         self.chart.line("x", "y", source=self.chance, color=palette.UNKNOWN, line_dash="dashed")
         drawn = self.chart.multi_line("xs", "ys", color="colour", line_width=2, source=self.source)
         hover(self.chart, drawn, ("", "@name"), (x, "$snap_x"), (y, "$snap_y"))
-        if corner:
-            box = legend(self.chart, {}, location=corner)
-            box.items = [models.LegendItem(label={"field": "name"}, renderers=[drawn])]
 
     def show(
         self,

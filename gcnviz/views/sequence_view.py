@@ -53,7 +53,7 @@ class _Strip:
         cells = chart.rect("x", 0, 1, 1, fill_color="fill", line_color=None, source=self.source)
         chart.text(
             "x", 0, "letter", text_color="ink", source=self.source, text_font_size="11px",
-            text_align="center", text_baseline="middle", 
+            text_align="center", text_baseline="middle",
         )  # fmt: skip
         chart.rect(
             "x", 0, 1, 0.9, source=self.cursor, fill_color=None, line_color=palette.SELECTED,
@@ -77,7 +77,7 @@ class _Strip:
         view, size = self.chart.x_range, max(len(self.source.data["x"]), WINDOW)
         if always or not view.start < index < view.end:
             start = min(max(index - WINDOW // 2, 0), size - WINDOW) - 0.5
-            view.update(start=start, end=start + WINDOW, bounds=(-0.5, size - 0.5))
+            view.update(bounds=(-0.5, size - 0.5), start=start, end=start + WINDOW)
 
     def _tapped(self, event: Any) -> None:
         if 0 <= (index := round(event.x)) < len(self.source.data["x"]):

@@ -33,6 +33,9 @@ class TableView(View[State]):
             source=self.source, columns=columns, index_position=None, row_height=22,
             sizing_mode="stretch_both", reorderable=False, min_height=120,
         )  # fmt: skip
+        # Bokeh 3.9 leaves the old rows on screen when the new data is equally long.
+        redraw = models.CustomJS(args={"view": self.table.view}, code="view.change.emit()")
+        self.source.js_on_change("data", redraw)
         self.source.selected.on_change("indices", self._row_clicked)
         search = models.TextInput(placeholder="Find: A:TYR54", sizing_mode="stretch_width")
         self.on(search, "value", lambda name: self.act(lambda: self.find(name)))
