@@ -1,9 +1,10 @@
 """PNG and SVG without a live page: headless Chromium draws them with the app's own code."""
 
 import base64
+import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -18,14 +19,25 @@ from gcnviz.views.view import asset
 
 _FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-quic"]
 _IMPORT = "await import(URL.createObjectURL(new Blob([source], {type: 'text/javascript'})))"
-_MOUNT = f"""async ([source, parts]) => {{
-  const decode = (data) => data.base64 === undefined ? data : Uint8Array.from(atob(data.base64), (c) => c.charCodeAt(0));
-  const data = Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, decode(part)]));
-  ({_IMPORT}).default.render({{model: {{get: (name) => data[name], on() {{}}}}, el: document.querySelector("div")}});
+_MOUNT = f"""async (source) => {{
+  const [data, listeners] = [{{}}, {{}}];
+  const model = {{get: (name) => data[name], on: (event, call) => listeners[event] = call}};
+  const el = document.querySelector("div");
+  const viewer = ({_IMPORT}).default;
+  window.receive = (plain, binary) => new Promise((drawn) => {{
+    Object.assign(data, JSON.parse(plain));
+    for (const name in binary) {{
+      data[name] = Uint8Array.from(atob(binary[name]), (letter) => letter.charCodeAt(0));
+    }}
+    if (el.firstChild) listeners["change:marks"]();
+    else viewer.render({{model, el}});
+    new MutationObserver(() => drawn()).observe(el.lastChild, {{attributeFilter: ["data-frames"]}});
+  }});
 }}"""
 _PLOTS = f"""async ([source, root]) => {{
-  const plots = [...Bokeh.documents[0].roots()[root].references()].filter((m) => m.type == "Figure");
-  return ({_IMPORT}).plotsAsSvg(plots, "white");
+  const models = [...Bokeh.documents[0].roots()[root].references()];
+  const {{plotsAsSvg}} = {_IMPORT};
+  return plotsAsSvg(models.filter((model) => model.type == "Figure"), "white");
 }}"""
 
 
@@ -46,18 +58,26 @@ def chromium() -> Iterator[Any]:
         yield driver.chromium.launch(executable_path=path, args=_FLAGS)
 
 
+def mount(page: Any, scene: Scene, width: int, height: int) -> Callable[..., None]:
+    """Draw a scene on a blank page. Returns a function that sends the named parts again."""
+    page.set_content(f'<body style="margin:0;width:{width}px;height:{height}px"><div></div></body>')
+    page.evaluate(_MOUNT, viewer_module())
+
+    def send(*names: str) -> None:
+        parts = {name: getattr(scene, name) for name in names}
+        binary = {k: base64.b64encode(v).decode() for k, v in parts.items() if isinstance(v, bytes)}
+        plain = json.dumps({k: v for k, v in parts.items() if k not in binary})
+        page.evaluate("(parts) => receive(...parts)", [plain, binary])
+
+    send(*Scene.DRAWN)
+    return send
+
+
 def _draw(scene: Scene, report: str) -> Files:
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 900}, device_scale_factor=2)
         page.set_default_timeout(300_000)
-        parts = {name: getattr(scene, name) for name in Scene.DRAWN}
-        encoded = {
-            k: {"base64": base64.b64encode(v).decode()}
-            for k, v in parts.items()
-            if isinstance(v, bytes)
-        }
-        page.set_content('<body style="margin:0;width:900px;height:600px"><div></div></body>')
-        page.evaluate(_MOUNT, [viewer_module(), parts | encoded])
+        mount(page, scene, 900, 600)
         picture = page.locator(".gv-viewer[data-frames]").evaluate("(root) => root.picture()")
         files: Files = {"view.png": base64.b64decode(picture.partition(",")[2])}
         page.set_content(report)

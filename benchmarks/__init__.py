@@ -1,0 +1,1 @@
+"""python -m benchmarks: every path beside its yardstick, in one run."""
