@@ -35,7 +35,8 @@ class Result:
             f"{1000 * t:,.1f}" if t < 0.1 else f"{1000 * t:,.0f}" for t in (self.ours, self.theirs)
         ]
         ratio = f"{self.theirs / self.ours:.{2 if self.theirs < 3 * self.ours else 1}f}"
-        return f"| {' | '.join([self.path, self.input, times[0], self.beside, times[1], ratio, self.target])} |"
+        cells = [self.path, self.input, times[0], self.beside, times[1], ratio, self.target]
+        return f"| {' | '.join(cells)} |"
 
 
 def timed(
@@ -64,7 +65,8 @@ def assembly(size: int) -> Protein:
         unit, name="assembly", frame="", notes=(), types=types, residue_name=np.array(NAMES)[types],
         chain=np.repeat(list(ascii_letters[:copies]), len(unit)),
         number=np.tile(unit.number, copies), insertion=np.tile(unit.insertion, copies),
-        coords=(unit.coords + places[:, None]).reshape(-1, 3), atom_name=np.tile(unit.atom_name, copies),
+        coords=(unit.coords + places[:, None]).reshape(-1, 3),
+        atom_name=np.tile(unit.atom_name, copies),
         atom_residue=(unit.atom_residue + len(unit) * np.arange(copies)[:, None]).ravel(),
     )  # fmt: skip
     return whole.subset(np.arange(len(whole)) < size)

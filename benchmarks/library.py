@@ -47,12 +47,16 @@ def graphs(inputs: Inputs) -> Iterator[Result]:
         edge_construction_functions=[partial(add_k_nn_edges, k=20)],
         node_metadata_functions=[amino_acid_one_hot],
     )
+
+    def ours(paths: list[Path]) -> object:
+        return [gcnviz.build_graph(gcnviz.read_protein(path)) for path in paths]
+
+    def theirs(paths: list[Path]) -> object:
+        return [construct_graph(config, path=str(path), verbose=False) for path in paths]
+
     for name, paths in inputs.items():
-        ours = timed(lambda: [gcnviz.build_graph(gcnviz.read_protein(p)) for p in paths])  # noqa: B023
-        theirs = timed(
-            lambda: [construct_graph(config, path=str(p), verbose=False) for p in paths], 1
-        )  # noqa: B023
-        yield Result("Graph with features", name, ours, "Graphein", theirs, "10")
+        times = timed(partial(ours, paths)), timed(partial(theirs, paths), 1)
+        yield Result("Graph with features", name, times[0], "Graphein", times[1], "10")
 
 
 def layers(inputs: Inputs) -> Iterator[Result]:

@@ -30,7 +30,7 @@ class Influence:
     def by_feature(self) -> dict[str, float]:
         """A language model's dimensions mean nothing one by one, so they are summed."""
         totals = iter(sum(values.sum(0) for values in self.values.values()).tolist())  # type: ignore[union-attr]
-        named = {}
+        named: dict[str, float] = {}
         for group in FEATURE_SETS[self.features]:
             columns = {column: next(totals) for column in group.columns}
             named |= {group.name: sum(columns.values())} if len(columns) > 100 else columns

@@ -23,7 +23,7 @@ def _load_plugins(context: click.Context, option: click.Parameter, paths: Sequen
 
 
 RUNS = together(
-    click.option("--device", default="auto", help="auto (CUDA, then MPS, then CPU), cpu, cuda:1, …"),
+    click.option("--device", default="auto", help="auto (CUDA, then MPS, then CPU), cpu or cuda."),
     click.option(
         "--plugin", multiple=True, metavar="FILE.py", callback=_load_plugins, expose_value=False,
         help="A file that registers your own operator.",

@@ -12,9 +12,7 @@ from gcnviz.errors import GcnvizError
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str) -> list[int]:
-    return [
-        click.IntRange(0).convert(word, option, context) for word in text.replace(",", " ").split()
-    ]
+    return [click.IntRange(0)(word, option, context) for word in text.replace(",", " ").split()]
 
 
 _DATA = click.option(
@@ -60,7 +58,7 @@ def _echo_summary(title: str, summary: dict[str, Any]) -> None:
 @_DATA
 @click.option("--out", required=True, metavar="FILE.safetensors")
 @click.option("--recipe", help="Repeat a shipped model, a checkpoint or a JSON recipe.")
-@click.option("--operator", help="[default: node-edge-average; molecules, spectral]")
+@click.option("--operator", help="[default: node-edge-average; molecules, sum]")
 @click.option("--layers", type=int, help="[default: 2; molecules, 3]")
 @_FEATURES
 @click.option("--head", help="dense (the paper's, default) or product.")

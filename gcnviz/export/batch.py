@@ -80,7 +80,8 @@ def _graph(job: _Job, protein: "Protein", model: "Model") -> "ResidueGraph":
             graph = graph_for(protein, model)
             parts = {"nodes": graph.nodes, "neighbours": graph.neighbours, "edges": graph.edges}
             write_atomically(path, save({k: np.ascontiguousarray(v) for k, v in parts.items()}))
-    return ResidueGraph(protein, *kind, **load_file(path))
+    parts = load_file(path)
+    return ResidueGraph(protein, *kind, parts["nodes"], parts["neighbours"], parts["edges"])
 
 
 def _score(job: _Job) -> dict[str, Any]:

@@ -54,7 +54,8 @@ def surface_areas(coords: np.ndarray, elements: np.ndarray) -> np.ndarray:
         radii[elements == element] = radius
     points = zip(*coords.T.tolist(), strict=True)
     atoms = list(zip(points, radii.tolist(), range(len(radii)), strict=True))
-    return np.array(calculate_sasa_internal(atoms, 1.4, 64, 1))  # type: ignore[call-arg]
+    areas = calculate_sasa_internal(atoms, 1.4, 64, 1)  # type: ignore[call-arg]
+    return np.array(areas)
 
 
 def measure(protein: Protein) -> Geometry:

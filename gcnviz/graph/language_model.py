@@ -70,7 +70,7 @@ def _load(device: str) -> tuple[Any, dict[str, int]]:
     logging.disable_progress_bar()
     model = EsmForMaskedLM.from_pretrained(MODEL, local_files_only=True, use_safetensors=True)
     vocabulary = EsmTokenizer.from_pretrained(MODEL, local_files_only=True).get_vocab()
-    return model.to(device).eval(), vocabulary  # type: ignore[arg-type]
+    return model.to(device).eval(), vocabulary
 
 
 def embed_sequence(sequence: str, device: str = "cpu") -> np.ndarray:

@@ -47,7 +47,7 @@ class MoleculeNetwork(nn.Module):
         """A logit for each molecule."""
         device = next(self.parameters()).device
         graph = Neighbourhood.union([molecule.graph for molecule in molecules])
-        graph = Neighbourhood(*(part.to(device) for part in (graph.index, graph.mask, graph.edges)))
+        graph = Neighbourhood(graph.index.to(device), graph.mask.to(device), graph.edges.to(device))
         x = torch.cat([molecule.features for molecule in molecules]).to(device)
         return self.read_out(self.activations(x, graph)[-1], [len(m.features) for m in molecules])
 
@@ -73,7 +73,7 @@ class MoleculePrediction:
     influence: np.ndarray  # for each atom, gradient × input in log-odds
 
 
-def predict_molecule(smiles: str, model: PathLike = "spectral") -> MoleculePrediction:
+def predict_molecule(smiles: str, model: PathLike = "sum") -> MoleculePrediction:
     """``model`` is one of the four aggregations, or a checkpoint's path."""
     network = _shipped(str(model)) if model in NAMES else load_network(Path(model))
     molecule = read_smiles(smiles)

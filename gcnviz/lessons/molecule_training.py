@@ -82,7 +82,7 @@ def train_molecules(
     data: PathLike | Dataset,
     out: PathLike,
     device: str = "auto",
-    operator: str = "spectral",
+    operator: str = "sum",
     layers: int = 3,
     width: int = 64,
     split: str = "scaffold",

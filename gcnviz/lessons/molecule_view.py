@@ -61,7 +61,7 @@ class MoleculeLesson(View[Store]):
         self.smiles = models.TextInput(
             title="SMILES", value=EXAMPLES["diazepam"], sizing_mode="stretch_width"
         )
-        self.aggregation = models.RadioButtonGroup(labels=NAMES, active=len(NAMES) - 1, align="end")
+        self.aggregation = models.RadioButtonGroup(labels=NAMES, active=0, align="end")
         self.layer = models.Slider(title="Layer", start=0, end=3, value=1, width=160, align="end")
         for widget, attribute in (
             (self.smiles, "value"),
@@ -75,8 +75,8 @@ class MoleculeLesson(View[Store]):
             plots.source("xs", "ys"),
         )
         chart = plots.plot(
-            "Its graph, coloured by each atom's influence (log-odds)", height=280, match_aspect=True,
-            x_axis_type=None, y_axis_type=None,
+            "Its graph, coloured by each atom's influence (log-odds)", height=280,
+            match_aspect=True, x_axis_type=None, y_axis_type=None,
         )  # fmt: skip
         chart.x_range.range_padding = chart.y_range.range_padding = 0.25
         self.mapper = models.LinearColorMapper(palette.steps(palette.DIVERGING), low=-1, high=1)

@@ -16,7 +16,7 @@ from gcnviz.views.view import View, column, row, text
 EQUATIONS = {
     "node-average": "The mean again, but the residue and its neighbours get separate weights.",
     "node-edge-average": "Edges join in: how far each neighbour is, and how it is turned.",
-    "order-dependent": "The nearest neighbour, the second nearest, and so on, each get their own weights.",
+    "order-dependent": "The nearest neighbour, the next, and so on: each rank has its own weights.",
 }
 
 

@@ -38,7 +38,7 @@ class SmallGraph:
         }
 
     def _layer(self, aggregation: str, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        layer = find_operator(aggregation)(*weights.shape, 0).requires_grad_(False)
+        layer = find_operator(aggregation)(len(weights), weights.shape[1], 0).requires_grad_(False)
         layer.load_state_dict({"linear.weight": torch.tensor(weights.T)})
         return layer(torch.tensor(x).float(), Neighbourhood.from_adjacency(self.adjacency)).numpy()
 

@@ -72,16 +72,17 @@ class SmallGraphLesson(View[Store]):
         ]
         for lines, marker in zip((self.smoothing, self.growth), self.markers, strict=True):
             lines.chart.add_layout(marker)
-        actions = {
+        actions: dict[str, Any] = {
             "Add a node": partial(self.resize, 1),
             "Remove a node": partial(self.resize, -1),
             "Make it undirected": self.symmetrise,
             "Start again": self.reset,
         }
+        sentence = "A layer computes σ(aggregate(X) W). Change anything, and follow the numbers."
         narrow = {"width": 150, "sizing_mode": "fixed"}
         return [
             column(
-                text(heading("A small graph", "A layer computes σ(aggregate(X) W). Change anything, and follow the numbers.")),
+                text(heading("A small graph", sentence)),
                 row(*(self.button(label, action) for label, action in actions.items()), self.depth),
                 row(
                     picture, self.editor,

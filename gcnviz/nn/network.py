@@ -114,7 +114,7 @@ class PairNetwork(nn.Module):
     def rerun(
         self, x: Tensor, graph: Neighbourhood, earlier: list[Tensor], rows: Sequence[Tensor]
     ) -> list[Tensor]:
-        """``activations``, recomputing only ``rows[k]`` of layer k and keeping ``earlier``'s rest."""
+        """``activations``, recomputing ``rows[k]`` of layer k; the rest is from ``earlier``."""
         outputs = [x]
         for layer, kept, chosen in zip(self.layers, earlier[1:], rows, strict=True):
             outputs.append(kept.index_copy(0, chosen, layer(outputs[-1], graph.at(chosen))))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from string import ascii_uppercase
 
 import numpy as np
@@ -21,7 +21,7 @@ def assemble(atoms: Atoms, name: str) -> Protein:
     left_out: Counter[str] = Counter()
     parts: list[Protein] = []
     notes = []
-    for start, stop in zip(bounds, bounds[1:], strict=False):
+    for start, stop in pairwise(bounds):
         dropped: Counter[str] = Counter()
         part = build_protein(atoms[start:stop], name, dropped)
         if part and any(_is_conformer(part, earlier) for earlier in parts[:1]):

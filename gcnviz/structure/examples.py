@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from gcnviz.errors import GcnvizError
-from gcnviz.structure.partners import SIDES, read_partners
+from gcnviz.structure.partners import read_partners
 from gcnviz.structure.protein import Protein
 
 EXAMPLES = {
@@ -24,6 +24,8 @@ def example(code: str = "1EMV") -> tuple[Protein, Protein]:
         raise GcnvizError(f"the examples are {', '.join(EXAMPLES)}")
     if code not in UNBOUND:
         return read_partners(folder / f"{code}.pdb.gz")
-    receptor, ligand = read_partners(*(folder / f"{code}_{side}.pdb.gz" for side in SIDES))
+    receptor, ligand = read_partners(
+        folder / f"{code}_receptor.pdb.gz", folder / f"{code}_ligand.pdb.gz"
+    )
     note = ("unbound structures superposed on the complex, so their contacts are approximate",)
     return replace(receptor, frame=code, notes=note), replace(ligand, frame=code, notes=note)

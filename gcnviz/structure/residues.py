@@ -109,11 +109,12 @@ def _candidates(atoms: Atoms) -> list[_Candidate]:
                 current.altloc = current.altloc or altlocs[row]
                 if altlocs[row] != current.altloc and atom != "CA":
                     continue
-            elif atom in ("N", "CA") and atom in current.atoms:
-                # Two residues in a row with one number and name: insertion codes were stripped.
-                if math.dist(atoms.coords[row], atoms.coords[current.atoms[atom]]) > 2.5:
-                    current = latest[key] = _Candidate(key, name, hetero)
-                    found.append(current)
+            elif (
+                atom in ("N", "CA")
+                and math.dist(atoms.coords[row], atoms.coords[current.atoms.get(atom, row)]) > 2.5
+            ):  # two residues in a row with one number and name: insertion codes were stripped
+                current = latest[key] = _Candidate(key, name, hetero)
+                found.append(current)
             current.atoms.setdefault(atom, row)
     return found
 

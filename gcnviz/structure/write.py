@@ -45,14 +45,14 @@ def pdb_text(protein: Protein, values: np.ndarray | None = None, segid: str = ""
     previous = chains[0]
     for serial, row, name, element, x, y, z in _atoms(protein):
         if chains[row] != previous:
-            lines.append("TER")
+            lines.append("TER   ")
             previous = chains[row]
         name = name if len(name) > 3 or len(element) > 1 else f" {name}"
         lines.append(
             f"ATOM  {serial % 100_000:5d} {name:4.4} {heads[row]}   {x:8.3f}{y:8.3f}{z:8.3f}"
             f"  1.00{tails[row]}{element:>2}"
         )
-    return "\n".join([*lines, "TER", "END", ""])
+    return "\n".join([*lines, "TER   ", "END   ", ""])
 
 
 def cif_text(protein: Protein, values: np.ndarray | None = None) -> str:

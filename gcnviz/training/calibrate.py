@@ -36,8 +36,10 @@ def _logistic(rows: list[np.ndarray]) -> tuple[float, float, float]:
     return float(fitted[0]), float(fitted[1]), float(fitted[2] - centre @ fitted[:2])
 
 
-def _rows(evidence: np.ndarray, size: int, label: object, weight: float = 1) -> np.ndarray:
-    return np.stack(np.broadcast_arrays(evidence, math.log(size), label, weight), axis=1)  # type: ignore[call-overload]
+def _rows(
+    evidence: np.ndarray, size: int, label: int | np.ndarray, weight: float = 1
+) -> np.ndarray:
+    return np.stack(np.broadcast_arrays(evidence, math.log(size), label, weight), axis=1)
 
 
 def calibrate(predictions: Sequence[tuple[Tensor, np.ndarray]]) -> Calibration:

@@ -46,9 +46,7 @@ class AccuracyView(View[State]):
         chance: dict[str, float] = {}
         self.curves.visible = self.save.visible = case.contacts is not None
         if case.contacts is None:
-            sentence = (
-                "The contacts of these partners are unknown. Give a bound reference to score them."
-            )
+            sentence = "The contacts of these partners are unknown. Give a bound reference."
         else:
             sentence = (
                 f"Against {len(case.contacts)} contacts among {prediction.scores.size:,} pairs, "
@@ -66,9 +64,8 @@ class AccuracyView(View[State]):
             )
             self.top.show({name: (k, hits / k)}, chance=([1, len(k)], level))
         self.caption.text = heading("Accuracy", sentence)
-        rows = [
-            [label]
-            + ["–" if v is None else format(v, form) for v in (here.get(key), chance.get(key), test.get(summary))]
-            for key, (label, summary, form) in _FIGURES.items()
-        ]  # fmt: skip
+        rows = []
+        for key, (label, summary, form) in _FIGURES.items():
+            values = here.get(key), chance.get(key), test.get(summary)
+            rows.append([label, *("–" if v is None else format(v, form) for v in values)])
         self.figures.text = table(["", "Here", "Chance", "Test set"], rows)

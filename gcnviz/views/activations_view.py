@@ -59,7 +59,10 @@ class ActivationsView(View[State]):
                     self.button("Paint", lambda: self._paint(state.channel)), self.grouping,
                     self.svg_button("activations"),
                 ),
-                row(self.heat.chart, column(self.pca, self.key, spacing=0), self.follows.chart, self.smoothing.chart),
+                row(
+                    self.heat.chart, column(self.pca, self.key, spacing=0), self.follows.chart,
+                    self.smoothing.chart,
+                ),
             )
         ]  # fmt: skip
 

@@ -18,7 +18,7 @@ def benchmark_panel() -> Any:
     cells = _recorded()
     operators = list(dict.fromkeys(cells.operator))
     y = cells.operator.map(operators.index) + (cells.layers - 2.5) * 0.2
-    data = models.ColumnDataSource(cells.assign(y=y))
+    data = models.ColumnDataSource(cells.assign(y=y).to_dict("list"))
     chart = plots.plot(x="AUC of a test complex", y_range=(len(operators) - 0.5, -0.5), height=330)
     spread = chart.segment(
         "lower_quartile", "y", "upper_quartile", "y", source=data, color=palette.UNKNOWN, alpha=0.6

@@ -1,6 +1,6 @@
 """The ways to colour residues, each with its legend."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +22,7 @@ class Colouring:
 
 
 def _scale(
-    title: str, ramps: dict[str, tuple[str, ...]], low: float, high: float
+    title: str, ramps: Mapping[str, tuple[str, ...]], low: float, high: float
 ) -> dict[str, Any]:
     bars = [[name, list(ramp)] for name, ramp in ramps.items()]
     return {"title": title, "ramps": bars, "low": f"{low:.2g}", "high": f"{high:.2g}"}

@@ -43,8 +43,9 @@ class Shares:
 
     def show(self, step: ConvolutionStep, channel: int, names: list[str]) -> None:
         kinds = list(step.shares)
+        shifts = [0.42 * (n - (len(kinds) - 1) / 2) for n in range(len(kinds))]
         self.source.data = {
-            "x": [k + 0.42 * (n - (len(kinds) - 1) / 2) for n in range(len(kinds)) for k in range(len(names))],
+            "x": [k + shift for shift in shifts for k in range(len(names))],
             "value": [float(v) for kind in kinds for v in step.shares[kind][:, channel]],
             "name": [f"{name} ({kind})" for kind in kinds for name in names],
             "colour": [palette.TERMS[kind] for kind in kinds for _ in names],

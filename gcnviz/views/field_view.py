@@ -122,7 +122,9 @@ class FieldView(View[State]):
     def _draw_graph(self, effect: np.ndarray) -> None:
         state, prediction = self.state, self.state.prediction
         focused, hops, nodes, edges = state.focused(), fields(state), [], []
-        for k, (side, _) in enumerate(focused):
+        counts = " and ".join(f"{(hops[s] >= 0).sum()} of {len(hops[s])}" for s, _ in focused)
+        for k, (side, residue) in enumerate(focused):
+            hops[side][residue] = 0  # drawn even where the layer does not read the residue itself
             neighbours = live_neighbours(prediction.encodings[side].neighbourhood)
             layout = field_layout(hops[side], neighbours, prediction.partners[side].centres)
             members, (inner, outer) = layout["members"], layout["edges"]
@@ -142,7 +144,6 @@ class FieldView(View[State]):
             "size": 3.5 + 11 * np.sqrt(effect[index] / max(effect.max(), 1e-12)),
         }  # fmt: skip
         self.edges.data = dict(zip(("x0", "y0", "x1", "y1"), np.concatenate(edges).T, strict=True))
-        counts = " and ".join(f"{(hops[s] >= 0).sum()} of {len(hops[s])}" for s, _ in focused)
         self.chart.title.text = f"Layer {state.layer} sees {counts} residues"
 
 

@@ -54,7 +54,11 @@ class LoadingView(View[State]):
         code = models.TextInput(
             placeholder="PDB code, or two UniProt IDs", sizing_mode="stretch_width"
         )
-        self.on(code, "value", lambda typed: typed.strip() and self.open_address({"code": typed}))
+        self.on(
+            code,
+            "value",
+            lambda typed: self.open_address({"code": typed}) if typed.strip() else None,
+        )
         self.pickers = [
             models.CheckboxButtonGroup(css_classes=["chains", side], sizing_mode="stretch_width")
             for side in SIDES

@@ -35,14 +35,14 @@ class MatrixView(View[State]):
             line_color=palette.TRUE,
         )  # fmt: skip
         self.names = [plots.source("name"), plots.source("name")]
-        lookups = [{"args": {"names": names}, "code": _NAME} for names in self.names]
+        lookups = [models.CustomJSHover(args={"names": names}, code=_NAME) for names in self.names]
         for axis, lookup in zip((chart.yaxis[0], chart.xaxis[0]), lookups, strict=True):
-            axis.formatter = models.CustomJSTickFormatter(args=lookup["args"], code=_TICK)
+            axis.formatter = models.CustomJSTickFormatter(args=dict(lookup.args), code=_TICK)
             axis.ticker = models.BasicTicker(desired_num_ticks=4, min_interval=1)
         chart.yaxis.major_label_orientation = "vertical"
         plots.hover(
             chart, image, ("receptor", "$y{name}"), ("ligand", "$x{name}"), ("score", "@image"),
-            formatters={f"${k}": models.CustomJSHover(**v) for k, v in zip("yx", lookups, strict=True)},
+            formatters=dict(zip(("$y", "$x"), lookups, strict=True)),
         )  # fmt: skip
         plots.colour_bar(
             chart, self.mapper, "below", formatter=models.PrintfTickFormatter(format="%g"),
@@ -65,7 +65,7 @@ class MatrixView(View[State]):
         return [column(header, self._with_tracks(chart), sizing_mode="stretch_both")]
 
     def _with_tracks(self, chart: Any) -> Any:
-        across = {"toolbar_location": None, "min_border": 0, "min_border_right": 0}
+        across: dict[str, Any] = {"toolbar_location": None, "min_border": 0, "min_border_right": 0}
         right = plots.plot(
             x_range=(0, 1), y_range=chart.y_range, width=26, height=None,
             sizing_mode="stretch_height", x_axis_type=None, y_axis_type=None, **across,

@@ -12,7 +12,9 @@ from gcnviz.views import palette
 _SMALL = "10px"
 
 
-def plot(title: str = "", x: str = "", y: str = "", height: int = 215, **options: Any) -> Any:
+def plot(
+    title: str = "", x: str = "", y: str = "", height: int | None = 215, **options: Any
+) -> Any:
     defaults = {
         "tools": "", "toolbar_location": None, "sizing_mode": "stretch_width", "min_border": 4,
         "min_border_right": 12, "outline_line_color": None, "background_fill_color": None,
@@ -74,7 +76,7 @@ def on_pick(chart: Any, renderer: Any, action: Callable[[int], None]) -> None:
     selected.on_change("indices", picked)
 
 
-def name_ticks(axis: Any, names: dict[float, str]) -> None:
+def name_ticks(axis: Any, names: dict[int, str]) -> None:
     if not isinstance(axis.ticker, models.FixedTicker):
         axis.ticker = models.FixedTicker()
     axis.ticker.ticks, axis.major_label_overrides = list(names), names
@@ -121,6 +123,7 @@ class Bars:
         self.renderer = self.chart.hbar(
             y="y", right="value", height=0.72, color="colour", source=self.source
         )
+        self.chart.title.align = "right"  # long names leave the plot narrower than its title
         self.chart.xaxis.ticker.desired_num_ticks = 4
         hover(self.chart, self.renderer, ("", "@name: @value{0.000}"))
 
@@ -151,7 +154,7 @@ class HeatMap:
         hover(self.chart, image, (x, "$x{0}"), ("value", "@image{0.000}"))
         colour_bar(self.chart, self.mapper, ticker=models.BasicTicker(desired_num_ticks=3))
 
-    def show(self, matrix: np.ndarray, rows: dict[float, str], cells: int = 600) -> None:
+    def show(self, matrix: np.ndarray, rows: dict[int, str], cells: int = 600) -> None:
         image, steps = block_maxima(matrix, cells)
         sizes = np.abs(image[image != 0])
         limit = float(np.quantile(sizes[:: len(sizes) // 5000 + 1], 0.99)) if len(sizes) else 1.0

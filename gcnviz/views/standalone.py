@@ -19,9 +19,11 @@ from gcnviz.views.scene import library_source, pair_marks
 from gcnviz.views.state import State
 from gcnviz.views.view import asset, column
 
+_RAMP = '{} <span class=ramp style="background:linear-gradient(90deg,{})"></span> '
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><link rel="icon" href="data:,">{title}{libraries}
-<style>{css} body {{ {theme}; font: 13px var(--bokeh-base-font); max-width: 1180px; margin: 24px auto; }}
+<style>{css}
+body {{ {theme}; font: 13px var(--bokeh-base-font); max-width: 1180px; margin: 24px auto; }}
 .pair {{ display: grid; grid-template-columns: 720px minmax(0, 1fr); gap: 24px; margin: 16px 0; }}
 .ramp {{ display: inline-block; width: 90px; height: 10px; }}
 </style></head><body>{body}</body></html>"""
@@ -82,14 +84,13 @@ def report_html(request: Request, case: Case | None = None) -> str:
         [column(*views[0].parts, height=620), views[1].parts[0]]
     )
     truth = case.truth(pairs)
+    marks = ["?"] * len(pairs) if truth is None else np.where(truth, "✓", "✗").tolist()
     rows = [
-        [k + 1, *state.names((i, j)), f"{prediction.scores[i, j]:.3f}", "?" if truth is None else "✗✓"[int(truth[k])]]
+        [k + 1, *state.names((i, j)), f"{prediction.scores[i, j]:.3f}", marks[k]]
         for k, (i, j) in enumerate(pairs.tolist())
     ]  # fmt: skip
     ramps = (
-        Html(
-            f'{side} <span class=ramp style="background:linear-gradient(90deg,{",".join(ramp)})"></span> '
-        )
+        Html(_RAMP.format(side, ",".join(ramp)))
         for side, ramp in zip(("receptor", "ligand"), palette.PARTNER_RAMPS, strict=True)
     )
     key = joined(f"Interface probability from 0 to {_peak(prediction):.2f}: ", *ramps)

@@ -157,7 +157,7 @@ class State(Store):
     def focus(self) -> Selection:
         """What the explanations are about: the selection, else the best pair."""
         if self.selection != NOTHING:
-            return self.selection  # type: ignore[no-any-return]
+            return self.selection
         i, j = self.baseline.top_pairs(1)[0].tolist()
         return i, j
 

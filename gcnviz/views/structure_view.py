@@ -63,6 +63,8 @@ class StructureView(View[State]):
             title="Open the book", start=0, end=1, step=0.02, value=0, format="0%",
             sizing_mode="stretch_width",
         )  # fmt: skip
+        for slider in (top, opening):
+            slider.min_width = 118
         sentence = "Click a residue; shift-click across the interface for a pair."
         return [
             text(heading("Structure", sentence)),
@@ -72,7 +74,8 @@ class StructureView(View[State]):
                 self.bind(edges, "active", "show_graph"),
                 self.bind(top, "value", "top"),
                 self.bind(opening, "value", "opening"),
-                spacing=12,
+                spacing=6,
+                styles={"flex-wrap": "wrap"},
             ),
         ]
 

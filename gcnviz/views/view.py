@@ -73,7 +73,7 @@ class View(Generic[S]):
         """``changed`` names the parameters that differ from the last time."""
 
     def freeze(self) -> None:
-        """For a page with no Python behind it: drop the callbacks, and the buttons that need them."""
+        """For a page with no Python: drop the callbacks, and the buttons that need them."""
         for model in {model for part in self.parts for model in part.references()}:
             if isinstance(model, models.Button) and model._event_callbacks:
                 model.visible = False

@@ -26,7 +26,7 @@ function typed(Type, data) {
 }
 
 function render({ model, el }) {
-  el.style.height = "100%";
+  el.style.height ||= "100%";
   add(el, "style", "", CSS);
   const root = add(el, "div", "gv-viewer");
   const legend = add(root, "canvas", "gv-legend");

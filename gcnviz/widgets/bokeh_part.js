@@ -11,7 +11,7 @@ function render({ model, el }) {
 
   model.on("msg:custom", (message, buffers) => {
     if (message.id === id) {
-      if (message.answer === "document") doc = Bokeh.Document.from_json(JSON.parse(message.text));
+      if (message.answer === "document") doc = Bokeh.require("document").Document.from_json(JSON.parse(message.text));
       waiting[message.answer](message.text);
     } else if (message.patch && doc && message.from !== id) {
       const arrays = buffers.map((view) => view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
@@ -26,8 +26,9 @@ function render({ model, el }) {
     doc.on_change((event) => {
       if (event.sync) model.send({ patch: JSON.stringify(doc.create_json_patch([event])), id });
     });
-    el.style.cssText += ";display:flex;width:100%;height:100%";
-    await Bokeh.embed.add_document_standalone(doc, el);
+    const holder = el.appendChild(document.createElement("div"));
+    holder.style.cssText = "display:flex;width:100%;height:100%";
+    await Bokeh.require("embed/standalone").add_document_standalone(doc, holder);
   })();
   return () => { doc = null; };
 }

@@ -93,7 +93,8 @@ def test_training_relatives(prediction, partners):
 def test_five_thousand_a_side_fit_in_two_gigabytes():
     script = (
         "import gcnviz; from benchmarks.inputs import assembly;"
-        "p = gcnviz.predict(assembly(5000), assembly(5000), 'gcnviz-structure'); p.pairs(); p.sites();"
+        "p = gcnviz.predict(assembly(5000), assembly(5000), 'gcnviz-structure');"
+        "p.pairs(); p.sites();"
         "print(p.scores.size, open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     pairs, kilobytes = map(

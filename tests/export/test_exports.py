@@ -57,7 +57,8 @@ def test_the_scene_runs_in_pymol(awkward, tmp_path):
     assert "resi \\-" in script.read_text()
     i, j = awkward.top_pairs(1)[0]
     first, second = script.read_text().split("distance pair_1, ")[1].splitlines()[0].split(", ")
-    check = f"/print('RESULT', len(cmd.get_names_of_type('object:measurement')), cmd.get_distance({first!r}, {second!r}))"
+    lines = "len(cmd.get_names_of_type('object:measurement'))"
+    check = f"/print('RESULT', {lines}, cmd.get_distance({first!r}, {second!r}))"
     environment = {
         "PATH": "/usr/bin:/bin",
         "HOME": str(tmp_path),

@@ -43,7 +43,8 @@ def front_atom(page, side):
 def on_plot(page, condition, x, y):
     """The place on the page of a data point, in the plot ``m`` that meets the condition."""
     find = f"""([x, y]) => {{
-      const plots = Bokeh.documents.flatMap((d) => [...d.all_models]).filter((m) => m.type == "Figure");
+      const plots = Bokeh.documents.flatMap((d) => [...d.all_models])
+        .filter((m) => m.type == "Figure");
       const model = plots.find((m) => {condition});
       const view = model && Bokeh.index.find_one(model);
       if (!view?.has_finished()) return null;

@@ -22,7 +22,7 @@ MATRIX = "m.center.filter((part) => part.type == 'Span').length == 2"
 def visit(page, server, query=""):
     page.goto(f"{server[0]}/{query}")
     viewer(page).wait_for()
-    sees(page, "sees")
+    sees(page, "Which residues can reach")
     expect(page.locator("progress")).to_have_count(0)
 
 
@@ -36,7 +36,7 @@ def test_it_opens_predicted_and_one_selection_is_shared(page, server, partners):
     visit(page, server)
     result = gcnviz.predict(*partners, "gcnviz-structure")
     sees(page, "Using gcnviz-structure in place of gcnviz-esm")
-    sees(page, "A relative, 7CEI")
+    sees(page, "This complex was in the training data")
     expect(page.locator(".slick-row").first).to_contain_text(result.named_pairs(1)[0][0])
     assert (
         drawn(page, "pane.residues.map((r) => r.label)") == partners[0].labels + partners[1].labels
@@ -77,6 +77,7 @@ def test_every_tab(page, server):
     visit(page, server, "?example=1EMV&model=node-edge-average&r=A:TYR54")
     sees(page, re.compile(r"A:TYR54\s*Which residues"))
     sees(page, "21 of 83")
+    sees(page, "A relative, 7CEI")
     press(page, "Hops in 3D")
     until_drawn(page, "pane.marks.legend.title == 'Hops, layer 2'")
     picture = ElementTree.fromstring(saved(page, lambda: page.get_by_text("SVG").last.click()))
@@ -120,9 +121,9 @@ def test_styles_theme_and_address(page, server):
     page.locator(".noUi-base").last.click()
     until_drawn(page, "pane.marks.book[1].angle > 0")
     press(page, "Dark")
-    page.get_by_label("Complex").select_option("example 4IZ7")
+    page.get_by_label("Complex").select_option(label="4IZ7: ERK2 and PEA-15")
     sees(page, "357 (A) × 90 (B)")
-    page.get_by_label("Model").select_option("dtnn")
+    page.get_by_label("Model").select_option(label="dtnn")
     best = gcnviz.predict(*gcnviz.example("4IZ7"), "dtnn").named_pairs(1)[0]
     expect(page.locator(".slick-row").first).to_contain_text(f"{best[0]}{best[1]}{best[2]:.3f}")
     page.locator(".slick-row").first.click()
@@ -130,7 +131,7 @@ def test_styles_theme_and_address(page, server):
     page.reload()
     sees(page, "scored by dtnn")
     until_drawn(page, "pane.marks.selected.length == 2 && pane.marks.background == '#181d27'")
-    page.get_by_label("Complex").select_option("benchmark 1AHW")
+    page.get_by_label("Complex").select_option(label="1AHW")
     sees(page, "36 (A) × 22 (B)")
 
 
@@ -154,7 +155,7 @@ def test_uploads_and_exports(page, server, files, partners, tmp_path):
     page.locator(".slick-row").first.click()
     press(page, "Pick")
     sees(page, "1 picked")
-    page.get_by_label("Export").select_option("haddock")
+    page.get_by_label("Export").select_option(label="HADDOCK restraints")
     content = saved(page, page.get_by_text("Save", exact=True).click)
     assert "unambig.tbl" in zipfile.ZipFile(io.BytesIO(content)).namelist()
     (tmp_path / "empty.pdb").write_text("REMARK")
@@ -198,7 +199,7 @@ def test_the_lessons(page, server):
     sees(page, "'C1CC' is not valid SMILES")
     press(page, "3. Proteins")
     before = page.get_by_role("row", name="sum").filter(visible=True).first.inner_text()
-    page.get_by_label("Residue of Im9").select_option("A:LEU3")
+    page.get_by_label("Residue of Im9").select_option(label="A:LEU3")
     expect(page.get_by_role("row", name="sum").filter(visible=True).first).not_to_have_text(
         before, use_inner_text=True
     )
