@@ -49,8 +49,10 @@ def predict(
     for line in (prediction.summary(), *reading_notes(*partners), *(f"wrote {p}" for p in written)):
         click.echo(line, err=True)
     if not out:
-        head, pairs = ("rank", "receptor", "ligand", "score"), prediction.named_pairs(top)
-        echo_table([dict(zip(head, (k, *pair), strict=True)) for k, pair in enumerate(pairs, 1)])
+        pairs = enumerate(prediction.named_pairs(top), 1)
+        echo_table(
+            [{"rank": k, "receptor": a, "ligand": b, "score": f"{p:.4f}"} for k, (a, b, p) in pairs]
+        )
 
 
 @click.command()

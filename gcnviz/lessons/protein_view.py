@@ -28,7 +28,7 @@ class ProteinLesson(View[Store]):
         best = labels[self.predictions[1].site_scores[0].argmax()]
         self.residue = models.Select(title="Residue of Im9 (1EMV)", options=labels, value=best)
         self.on(self.residue, "value", lambda name: self.refresh({"residue"}))
-        self.panels = [(text(height=95), Shares(" ", height=260), text()) for _ in EQUATIONS]
+        self.panels = [(text(height=70), Shares(" ", height=230), text()) for _ in EQUATIONS]
         sentence = (
             "A protein is a graph too: a node for each residue, joined to its 20 nearest. Here is "
             "the first layer of three trained networks at one residue, each in the channel that "

@@ -15,7 +15,7 @@ from gcnviz.views.view import View, column, row, text
 
 MAX_NODES, MAX_DEPTH = 7, 12
 SCHEMES = {
-    "sum": ("A X", "Counts the neighbours exactly, but a node's own features are lost."),
+    "sum": ("A X", "Counts the neighbours, but loses the node's own features."),
     "self-sum": ("Â X", "Keeps the node itself, but well-connected nodes grow large."),
     "mean": ("D̂^{−1} Â X", "Stays in range, but nodes blur into each other with depth."),
     "spectral": ("D̂^{−½} Â D̂^{−½} X", "Damps busy neighbours, but its weights do not add up to 1."),
@@ -79,7 +79,7 @@ class SmallGraphLesson(View[Store]):
             "Start again": self.reset,
         }
         sentence = "A layer computes σ(aggregate(X) W). Change anything, and follow the numbers."
-        narrow = {"width": 150, "sizing_mode": "fixed"}
+        narrow = {"width": 150, "sizing_mode": None}
         return [
             column(
                 text(heading("A small graph", sentence)),

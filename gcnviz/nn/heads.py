@@ -45,6 +45,10 @@ class DenseHead(PairHead):
 
     def matrix(self, receptor: Tensor, ligand: Tensor) -> Tensor:
         ligand, weight = self._other_order(ligand)
+        # About half the hidden units are off for every pair of a complex, and add exactly zero.
+        live = receptor.amax(0) + ligand.amax(0) > 0
+        live[0] = True
+        receptor, ligand, weight = receptor[:, live], ligand[:, live], weight[live]
         block = _CPU_BLOCK if receptor.device.type == "cpu" else _GPU_BLOCK
         while True:
             try:
@@ -61,13 +65,11 @@ class DenseHead(PairHead):
 def _weighted_maxima(first: Tensor, second: Tensor, weight: Tensor, block: int) -> Tensor:
     """result[i, j] = weight · max(first[i], second[j]), ``block`` elements at a time."""
     side = max(int((block / len(weight)) ** 0.5), 1)
-    result = first.new_empty(len(first), len(second))
-    scratch = first.new_empty(min(side, len(first)) * min(side, len(second)) * len(weight))
-    columns = second.split(side)
-    for rows, band in zip(first[:, None].split(side), result.split(side), strict=True):
-        for others, cell in zip(columns, band.split(side, dim=1), strict=True):
-            space = scratch[: cell.numel() * len(weight)].view(*cell.shape, len(weight))
-            cell.copy_(torch.maximum(rows, others, out=space) @ weight)
+    result, scratch = first.new_empty(len(first), len(second)), first.new_empty(0)
+    columns = second.contiguous().split(side)
+    for rows, band in zip(first.contiguous()[:, None].split(side), result.split(side), strict=True):
+        cells = [torch.maximum(rows, part, out=scratch.resize_(0)) @ weight for part in columns]
+        band.copy_(torch.cat(cells, dim=1))
     return result
 
 

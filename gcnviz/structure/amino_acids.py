@@ -1,5 +1,7 @@
 """The twenty amino acids, and which of them a residue name stands for."""
 
+from functools import lru_cache
+
 from Bio.Data.PDBData import protein_letters_1to3, protein_letters_3to1_extended
 
 LETTERS = "ARNDCQEGHILKMFPSTWYV"
@@ -32,6 +34,7 @@ def standard_name(name: str) -> str:
     return NAMES[UNKNOWN if kind is None else kind] if spelled else name
 
 
+@lru_cache(maxsize=1024)
 def residue_type(name: str) -> int | None:
     """The parent's index in ``LETTERS``, or None where the name is no known amino acid."""
     name = name.upper()

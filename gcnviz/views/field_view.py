@@ -68,7 +68,7 @@ class FieldView(View[State]):
             self.button(label, lambda key=key: state.update(colour_by=key), css_classes=["small"])  # type: ignore[misc]
             for key, label in (("hops", "Hops in 3D"), ("influence", "Influence in 3D"))
         ]
-        facts = column(self.sizes, self.reach, width=250, sizing_mode="fixed")
+        facts = column(self.sizes, self.reach, width=250, sizing_mode=None)
         return [
             column(
                 row(self.caption, *paint, self.svg_button("receptive-field"), spacing=4),

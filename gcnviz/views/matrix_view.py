@@ -12,6 +12,7 @@ from gcnviz.views.state import State
 from gcnviz.views.view import View, column, row, text
 
 CELLS = 300  # a side; a larger window is reduced to its blocks' maxima
+_LEFT, _BELOW = 24, 58  # px for the axes; the tracks leave the same, and so stay in line
 _NAME = "return names.data.name[Math.round(value)] ?? ''"
 _TICK = "return tick > 0 && tick < names.data.name.length - 3 ? names.data.name[tick] ?? '' : ''"
 
@@ -26,12 +27,13 @@ class MatrixView(View[State]):
         self.chart = chart = plots.plot(
             x_range=(0, 1), y_range=(1, 0), sizing_mode="stretch_both", height=None,
             tools="pan,wheel_zoom", active_scroll="wheel_zoom", min_border_right=4,
+            min_border_left=_LEFT, min_border_bottom=_BELOW,
         )  # fmt: skip
         image = chart.image(
             x="x", y="y", dw="dw", dh="dh", source=self.image, color_mapper=self.mapper,
         )  # fmt: skip
         chart.scatter(
-            "x", "y", source=self.truth, size=4, marker="square", fill_color=None,
+            "x", "y", source=self.truth, size=4, marker="square", fill_color="#b8ffe6",
             line_color=palette.TRUE,
         )  # fmt: skip
         self.names = [plots.source("name"), plots.source("name")]
@@ -74,6 +76,8 @@ class MatrixView(View[State]):
             x_range=chart.x_range, y_range=(0, 1), height=26, x_axis_type=None, y_axis_type=None,
             **across,
         )  # fmt: skip
+        right.update(min_border_top=4, min_border_bottom=_BELOW)
+        above.update(min_border_left=_LEFT, min_border_right=4)
         right.hbar(y="at", right="score", height=1, color=palette.RECEPTOR, source=self.tracks[0])
         above.vbar(x="at", top="score", width=1, color=palette.LIGAND, source=self.tracks[1])
         return models.GridBox(

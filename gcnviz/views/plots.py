@@ -154,7 +154,7 @@ class HeatMap:
         hover(self.chart, image, (x, "$x{0}"), ("value", "@image{0.000}"))
         colour_bar(self.chart, self.mapper, ticker=models.BasicTicker(desired_num_ticks=3))
 
-    def show(self, matrix: np.ndarray, rows: dict[int, str], cells: int = 600) -> None:
+    def show(self, matrix: np.ndarray, rows: dict[int, str], cells: int = 700) -> None:
         image, steps = block_maxima(matrix, cells)
         sizes = np.abs(image[image != 0])
         limit = float(np.quantile(sizes[:: len(sizes) // 5000 + 1], 0.99)) if len(sizes) else 1.0

@@ -60,11 +60,11 @@ class StructureView(View[State]):
             title="Top pairs", start=0, end=100, value=0, sizing_mode="stretch_width"
         )
         opening = models.Slider(
-            title="Open the book", start=0, end=1, step=0.02, value=0, format="0%",
+            title="Open up", start=0, end=1, step=0.02, value=0, format="0%",
             sizing_mode="stretch_width",
         )  # fmt: skip
         for slider in (top, opening):
-            slider.min_width = 118
+            slider.min_width = 96
         sentence = "Click a residue; shift-click across the interface for a pair."
         return [
             text(heading("Structure", sentence)),

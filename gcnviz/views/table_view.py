@@ -20,13 +20,13 @@ class TableView(View[State]):
 
     def build(self) -> list[Any]:
         self.source = plots.source("rank", "receptor", "ligand", "score", "truth", "colour")
-        score = models.NumberFormatter(format="0.000")
+        score = models.NumberFormatter(format="0.0000")
         truth = models.StringFormatter(text_color={"field": "colour"})
         columns = [
             models.TableColumn(field="rank", title="#", width=32),
             models.TableColumn(field="receptor", title="Receptor", width=84),
             models.TableColumn(field="ligand", title="Ligand", width=80),
-            models.TableColumn(field="score", title="Score", width=50, formatter=score),
+            models.TableColumn(field="score", title="Score", width=56, formatter=score),
             models.TableColumn(field="truth", title="True", width=40, formatter=truth),
         ]
         self.table = models.DataTable(

@@ -125,7 +125,7 @@ def test_styles_theme_and_address(page, server):
     sees(page, "357 (A) × 90 (B)")
     page.get_by_label("Model").select_option(label="dtnn")
     best = gcnviz.predict(*gcnviz.example("4IZ7"), "dtnn").named_pairs(1)[0]
-    expect(page.locator(".slick-row").first).to_contain_text(f"{best[0]}{best[1]}{best[2]:.3f}")
+    expect(page.locator(".slick-row").first).to_contain_text(f"{best[0]}{best[1]}{best[2]:.4f}")
     page.locator(".slick-row").first.click()
     page.wait_for_url(re.compile("model=dtnn&r="))
     page.reload()
