@@ -20,10 +20,10 @@ def page(browser):
     """Fails its test on any script error, and on any request that would leave this machine."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+    expect.set_options(timeout=60_000)
     context, faults = browser.new_context(viewport={"width": 1440, "height": 900}), []
     page = context.new_page()
-    page.set_default_timeout(int(os.environ.get("T", 90_000)))
+    page.set_default_timeout(90_000)
     page.on("pageerror", lambda error: faults.append(f"{error} {error.stack}"))
 
     def refuse(route):
