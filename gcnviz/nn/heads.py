@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-_CPU_BLOCK = 1 << 19  # elements of (rows, columns, hidden) at a time; stays in cache
+_CPU_BLOCK = 1 << 21  # elements of (rows, columns, hidden) at a time; stays in cache
 _GPU_BLOCK = 1 << 26
 
 
