@@ -23,7 +23,10 @@ class Terms(NamedTuple):
     def total(self) -> Tensor:
         """(rows, channels), also where ``neighbours`` and ``edges`` are still one per slot."""
         first, *rest = (t.sum(1) if t.dim() == 3 else t for t in self if t is not None)
-        return sum(rest, first)
+        total = first + rest.pop(0) if rest else first.clone()
+        for term in rest:
+            total += term
+        return total
 
 
 class Operator(nn.Module):
@@ -49,7 +52,8 @@ class Operator(nn.Module):
         raise NotImplementedError
 
     def activate(self, total: Tensor) -> Tensor:
-        return total.relu()
+        """``total`` is a fresh tensor, and may be overwritten."""
+        return total.relu_()
 
     def forward(self, x: Tensor, graph: Neighbourhood) -> Tensor:
         return self.activate(self.terms(x, graph).total())

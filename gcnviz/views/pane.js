@@ -20,7 +20,7 @@ function* geometries(object) {
 class Pane {
   constructor(element) {
     this.element = element;
-    this.viewer = library().createViewer(element, { antialias: true, disableFog: true });
+    this.viewer = library().createViewer(element, { antialias: true, upscale: false, disableFog: true });
   }
 
   load(molecule) {
