@@ -18,6 +18,7 @@ async def _visit(address: str, everyone: asyncio.Barrier) -> bool:
     page = await AsyncHTTPClient().fetch(f"{address}/?example=4IZ7", request_timeout=300)
     token = re.findall(r'"token":\s*"([^"]+)"', page.body.decode())[0]
     socket = await websocket_connect(f"ws{address[4:]}/ws", subprotocols=["bokeh", token])
+    await socket.read_message()  # the server's ACK, which says that it is listening
 
     async def exchange(kind: str, content: object, wanted: str) -> bool:
         for part in ({"msgid": kind, "msgtype": kind}, {}, content):

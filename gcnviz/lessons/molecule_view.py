@@ -79,7 +79,8 @@ class MoleculeLesson(View[Store]):
             match_aspect=True, x_axis_type=None, y_axis_type=None,
         )  # fmt: skip
         chart.x_range.range_padding = chart.y_range.range_padding = 0.25
-        self.mapper = models.LinearColorMapper(palette.steps(palette.DIVERGING), low=-1, high=1)
+        # Light in both themes, to carry the atoms' names.
+        self.mapper = models.LinearColorMapper(palette.heat(False, signed=True), low=-1, high=1)
         chart.multi_line("xs", "ys", source=self.bonds, color=palette.UNKNOWN, line_width=2)
         dots = chart.scatter(
             "x", "y", size=23, source=self.atoms, line_color=palette.UNKNOWN, fill_alpha=1,
@@ -121,9 +122,8 @@ class MoleculeLesson(View[Store]):
         chance = tag("h3", f"Probability of crossing: {result.probability:.2f}")
         self.verdict.update(text=joined(chance, muted(f"{len(labels)} atoms")), align="end")
         self.drawing.text = _drawing(result.molecule.structure, self.state.dark)
-        self.heat.show(
-            result.activations[layer], dict(list(enumerate(labels))[:: len(labels) // 26 + 1])
-        )
+        ticks = plots.thinned(labels, 26)
+        self.heat.show(result.activations[layer], ticks, self.state.dark)
         self.heat.chart.title.text = f"Activations of layer {layer}" if layer else "Input features"
         self._draw_graph(result)
 

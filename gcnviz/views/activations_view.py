@@ -75,9 +75,9 @@ class ActivationsView(View[State]):
             similarity = analysis.smoothing(prediction)
             self.smoothing.show({"neighbours": (np.arange(len(similarity)), similarity)})
             self.layer.high = len(similarity) - 1
-        if changed & {"prediction", "layer"}:
+        if changed & {"prediction", "layer", "dark"}:
             values, size = analysis.activations(prediction, layer), len(prediction.receptor)
-            self.heat.show(values, {0: "receptor", size: "ligand"})
+            self.heat.show(values, {0: "receptor", size: "ligand"}, state.dark)
             dead = len(analysis.dead_channels(prediction, layer))
             self.caption.text = heading(
                 f"Layer {layer}" if layer else "Input",

@@ -51,7 +51,7 @@ class Shares:
             "colour": [palette.TERMS[kind] for kind in kinds for _ in names],
         }  # fmt: skip
         self.chart.x_range.update(start=-0.7, end=max(len(names), 1) - 0.3)
-        plots.name_ticks(self.chart.xaxis[0], dict(list(enumerate(names))[:: len(names) // 26 + 1]))
+        plots.name_ticks(self.chart.xaxis[0], plots.thinned(names, 26))
 
 
 def channel_spinner(view: View[State]) -> Any:
@@ -101,13 +101,13 @@ class ConvolutionView(View[State]):
         sentence = "The numbers that this layer adds up for this residue."
         self.caption.text = heading(f"Layer {layer} at {labels[residue]}", sentence)
         self.equation.text = equation(step.equation)
-        rows = dict(list(enumerate([labels[residue], *names]))[:: len(names) // 9 + 1])
-        self.inputs.show(np.r_[step.own_input[None], step.neighbour_inputs], rows)
+        rows = plots.thinned([labels[residue], *names], 9)
+        self.inputs.show(np.r_[step.own_input[None], step.neighbour_inputs], rows, state.dark)
         self.shares.show(step, channel, names)
         title = f"2. Each neighbour's share of channel {channel}"
         self.shares.chart.title.text = title if names else "2. This layer reads no neighbour here"
         stages = step.terms | {"sum": step.total, "output": step.output}
-        self.terms.show(np.array(list(stages.values())), dict(enumerate(stages)))
+        self.terms.show(np.array(list(stages.values())), dict(enumerate(stages)), state.dark)
         self.numbers.text = joined(
             tag("small", tag("b", f"4. Channel {channel}")), sum_table(step, channel)
         )

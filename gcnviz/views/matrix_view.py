@@ -23,7 +23,7 @@ class MatrixView(View[State]):
     def build(self) -> list[Any]:
         self.caption = text()
         self.image, self.truth = plots.source("image", "x", "y", "dw", "dh"), plots.source("x", "y")
-        self.mapper = models.LogColorMapper(palette.steps(palette.HEAT), low=1e-4, high=1)
+        self.mapper = models.LogColorMapper(palette.heat(False), low=1e-4, high=1)
         self.chart = chart = plots.plot(
             x_range=(0, 1), y_range=(1, 0), sizing_mode="stretch_both", height=None,
             tools="pan,wheel_zoom", active_scroll="wheel_zoom", min_border_right=4,
@@ -43,8 +43,9 @@ class MatrixView(View[State]):
             axis.ticker = models.BasicTicker(desired_num_ticks=4, min_interval=1)
         chart.yaxis.major_label_orientation = "vertical"
         plots.hover(
-            chart, image, ("receptor", "$y{name}"), ("ligand", "$x{name}"), ("score", "@image"),
-            formatters=dict(zip(("$y", "$x"), lookups, strict=True)),
+            chart, image, ("receptor", "$y{name}"), ("ligand", "$x{name}"),
+            ("score", "@image{%.2g}"),
+            formatters={"$y": lookups[0], "$x": lookups[1], "@image": "printf"},
         )  # fmt: skip
         plots.colour_bar(
             chart, self.mapper, "below", formatter=models.PrintfTickFormatter(format="%g"),
@@ -87,6 +88,8 @@ class MatrixView(View[State]):
 
     def update(self, changed: set[str]) -> None:
         state, prediction = self.state, self.state.prediction
+        if "dark" in changed:
+            self.mapper.palette = palette.heat(state.dark)
         if "case" in changed:
             pairs = np.empty((0, 2)) if state.case.contacts is None else state.case.contacts
             self.truth.data = {"y": pairs[:, 0], "x": pairs[:, 1]}

@@ -7,13 +7,18 @@ PARTNERS = (RECEPTOR, LIGAND)
 TRUE, FALSE, UNKNOWN = "#009e73", "#cc4f9b", "#8a8f9c"  # false is also dashed, and true solid
 TERMS = {"centre": "#8b5cf6", "neighbours": "#0e9db0", "edges": "#b58900", "bias": "#8a8f9c"}
 SELECTED = TERMS["centre"]
-SERIES = ("#332fb0", "#44aa99", "#cc6677", "#999933", "#66aadd", "#aa4499")
+SERIES = ("#5b5bd6", "#44aa99", "#cc6677", "#999933", "#66aadd", "#aa4499")
 HOPS = (SELECTED, TERMS["neighbours"], "#5cc863", "#e3c51b", "#c98f5a", "#8c6d62", "#7f7f7f")
 
 PARTNER_RAMPS = (("#d3dce8", "#5aa2ea", "#06357f"), ("#eadfd0", "#f59a23", "#8f2d00"))
 SEQUENTIAL = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")  # viridis
-HEAT = ("#fdfbf7", "#fdeccb", "#f8c58c", "#e9785f", "#992a7d", "#22104d")
 DIVERGING = ("#2166ac", "#92c5de", "#f0f0f0", "#f4a582", "#b2182b")
+_HEAT = {  # by (signed, dark); zero melts into the card
+    (False, False): ("#fdfbf7", "#fdeccb", "#f8c58c", "#e9785f", "#992a7d", "#22104d"),
+    (False, True): ("#1c2130", "#38225e", "#7d2a7e", "#cf4f6a", "#f9a060", "#fdf3c0"),
+    (True, False): DIVERGING,
+    (True, True): ("#9fd0ff", "#3273b8", "#232937", "#b8433f", "#ffb59c"),
+}
 
 THEMES = {
     False: {
@@ -52,5 +57,6 @@ def hexes(colours: np.ndarray) -> list[str]:
     return [f"#{text[k : k + 6]}" for k in range(0, len(text), 6)]
 
 
-def steps(ramp: tuple[str, ...]) -> list[str]:
-    return hexes(shade(np.arange(64), ramp, 0, 63))
+def heat(dark: bool, signed: bool = False) -> list[str]:
+    """The 64 colours of a heat map."""
+    return hexes(shade(np.arange(64), _HEAT[signed, dark], 0, 63))

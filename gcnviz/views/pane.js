@@ -12,6 +12,8 @@ function library() {
   return globalThis.gcnviz3Dmol;
 }
 
+const colorfunc = (atom) => atom.residue;
+
 function* geometries(object) {
   if (object?.geometry) yield object.geometry;
   for (const child of object?.children ?? []) yield* geometries(child);
@@ -70,19 +72,24 @@ class Pane {
     this.fitted = String(this.viewer.getView());
   }
 
-  async restyle(style) {
-    const colorfunc = (atom) => atom.residue;
+  restyle(style) {
     this.style = style;
-    this.viewer.removeAllSurfaces();
-    this.surfaces = null;
     for (const model of this.models) {
       model.setStyle({}, style === "cartoon" ? { cartoon: { colorfunc, arrows: true } } : {});
       if (style === "graph") model.setStyle({ atom: "CA" }, { sphere: { colorfunc, radius: 1.1 } });
     }
-    if (style === "surface") {
-      const jobs = this.models.map((model) => this.viewer.addSurface("MS", { colorfunc }, { model }, { model }));
+  }
+
+  // Web workers do this, and the last style stays on screen meanwhile.
+  async addSurfaces() {
+    const { viewer } = this;
+    viewer.render = () => {}; // or each finished piece would be shown in its index colours
+    try {
+      const jobs = this.models.map((model) => viewer.addSurface("MS", { colorfunc }, { model }, { model }));
       await Promise.all(jobs);
-      this.surfaces = jobs.map((job) => job.surfid);
+      this.surfaces = jobs.map((job) => viewer.getSurface(job.surfid)[0]);
+    } finally {
+      delete viewer.render;
     }
   }
 
@@ -104,7 +111,7 @@ class Pane {
     this.links = [nodes.slice(0, sizes[0]), nodes.slice(sizes[0])].map((atoms) => {
       const model = this.viewer.addModel();
       model.addAtoms(atoms);
-      model.setStyle({}, { line: { colorfunc: (atom) => atom.residue, opacity: 0.45 } });
+      model.setStyle({}, { line: { colorfunc, opacity: 0.45 } });
       return model;
     });
   }
@@ -137,9 +144,8 @@ class Pane {
   }
 
   objects(side) {
-    const meshes = this.surfaces ? this.viewer.surfaces[this.surfaces[side]] : [];
-    const parts = [this.models[side].renderedMolObj, this.links?.[side].renderedMolObj];
-    return [...parts, ...Array.from(meshes, (mesh) => mesh.lastGL)].filter(Boolean);
+    const surface = this.style === "surface" && this.surfaces[side].lastGL;
+    return [this.models[side].renderedMolObj, this.links?.[side].renderedMolObj, surface].filter(Boolean);
   }
 
   paint(colours) {
@@ -167,12 +173,13 @@ class Pane {
     const { viewer } = this;
     const fresh = molecule !== this.molecule;
     const before = this.marks;
+    if (fresh) this.load(molecule);
+    if (marks.style === "surface" && !this.surfaces) await this.addSurfaces();
     this.marks = marks;
     // Several 3Dmol.js calls draw a frame as a side effect; one at the end is enough.
     viewer.show = () => {};
     try {
-      if (fresh) this.load(molecule);
-      if (marks.style !== this.style) await this.restyle(marks.style);
+      if (marks.style !== this.style) this.restyle(marks.style);
       if (edges !== this.edges) this.link(edges);
       if (marks.background !== before?.background) viewer.setBackgroundColor(marks.background);
       if (fresh || marks !== before) this.annotate();
@@ -180,6 +187,7 @@ class Pane {
       const opened = JSON.stringify(marks.book) !== JSON.stringify(before?.book);
       if (fresh || (opened && this.fitted === String(viewer.getView()))) this.frame();
       viewer.render();
+      for (const surface of this.surfaces ?? []) surface.lastGL.visible = marks.style === "surface";
       this.paint(colours);
     } finally {
       delete viewer.show;

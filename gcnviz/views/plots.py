@@ -76,6 +76,11 @@ def on_pick(chart: Any, renderer: Any, action: Callable[[int], None]) -> None:
     selected.on_change("indices", picked)
 
 
+def thinned(names: Sequence[str], most: int) -> dict[int, str]:
+    """As many names, by position, as an axis has room for."""
+    return dict(list(enumerate(names))[:: len(names) // most + 1])
+
+
 def name_ticks(axis: Any, names: dict[int, str]) -> None:
     if not isinstance(axis.ticker, models.FixedTicker):
         axis.ticker = models.FixedTicker()
@@ -147,20 +152,19 @@ class HeatMap:
     def __init__(self, title: str, x: str, **options: Any) -> None:
         self.chart = plot(title, x, x_range=(0, 1), y_range=(1, 0), **options)
         self.source = source("image", "dw", "dh")
-        self.mapper = models.LinearColorMapper(palette.steps(palette.DIVERGING), low=-1, high=1)
+        self.mapper = models.LinearColorMapper(palette.heat(False), low=-1, high=1)
         image = self.chart.image(
             x=-0.5, y=-0.5, dw="dw", dh="dh", source=self.source, color_mapper=self.mapper,
         )  # fmt: skip
         hover(self.chart, image, (x, "$x{0}"), ("value", "@image{0.000}"))
         colour_bar(self.chart, self.mapper, ticker=models.BasicTicker(desired_num_ticks=3))
 
-    def show(self, matrix: np.ndarray, rows: dict[int, str], cells: int = 700) -> None:
-        image, steps = block_maxima(matrix, cells)
+    def show(self, matrix: np.ndarray, rows: dict[int, str], dark: bool) -> None:
+        image, steps = block_maxima(matrix, 700)
         sizes = np.abs(image[image != 0])
         limit = float(np.quantile(sizes[:: len(sizes) // 5000 + 1], 0.99)) if len(sizes) else 1.0
         signed = bool((image < 0).any())
-        ramp = palette.steps(palette.DIVERGING if signed else palette.HEAT)
-        self.mapper.update(palette=ramp, low=-limit * signed, high=limit)
+        self.mapper.update(palette=palette.heat(dark, signed), low=-limit * signed, high=limit)
         height, width = np.multiply(image.shape, steps).tolist()
         self.source.data = {"image": [image], "dw": [width], "dh": [height]}
         self.chart.x_range.update(start=-0.5, end=matrix.shape[1] - 0.5)

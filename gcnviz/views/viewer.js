@@ -88,6 +88,7 @@ function render({ model, el }) {
     panes.forEach((pane, k) => { pane.element.hidden = k >= marks.titles.length; });
     for (const [k, pane] of shown().entries()) {
       pane.title.textContent = marks.titles[k];
+      if (marks.style === "surface") remark.textContent = "Computing the surface…";
       await pane.draw(molecule, edges, colours.subarray(k * size, (k + 1) * size), marks);
       if (k && !camera) pane.viewer.setView(panes[0].viewer.getView(), true);
     }

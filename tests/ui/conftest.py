@@ -20,7 +20,7 @@ def page(browser):
     """Fails its test on any script error, and on any request that would leave this machine."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=45_000)
     context, faults = browser.new_context(viewport={"width": 1440, "height": 900}), []
     page = context.new_page()
     page.set_default_timeout(90_000)

@@ -32,6 +32,13 @@ def saved(page, action):
     return download.value.path().read_bytes()
 
 
+def partner_areas(page):
+    """The shares of the saved picture, above its legend, that are blue and orange."""
+    pixels = np.asarray(Image.open(io.BytesIO(saved(page, lambda: press(page, "PNG")))), int)
+    warmth = pixels[: len(pixels) * 3 // 4, :, 0] - pixels[: len(pixels) * 3 // 4, :, 2]
+    return (warmth < -30).mean(), (warmth > 30).mean()
+
+
 def test_it_opens_predicted_and_one_selection_is_shared(page, server, partners):
     visit(page, server)
     result = gcnviz.predict(*partners, "gcnviz-structure")
@@ -41,9 +48,7 @@ def test_it_opens_predicted_and_one_selection_is_shared(page, server, partners):
     assert (
         drawn(page, "pane.residues.map((r) => r.label)") == partners[0].labels + partners[1].labels
     )
-    pixels = np.asarray(Image.open(io.BytesIO(saved(page, lambda: press(page, "PNG")))), int)
-    warmth = pixels[: len(pixels) * 3 // 4, :, 0] - pixels[: len(pixels) * 3 // 4, :, 2]
-    assert (warmth > 40).mean() > 0.003 < (warmth < -40).mean()
+    assert min(partner_areas(page)) > 0.003
 
     camera = drawn(page, "(window.atoms = pane.models[0], pane.viewer.getView())")
     (first, at), (second, to) = front_atom(page, 0), front_atom(page, 1)
@@ -56,13 +61,15 @@ def test_it_opens_predicted_and_one_selection_is_shared(page, server, partners):
     page.keyboard.up("Shift")
     sees(page, f"{first} × {second}")
 
-    page.locator(".slick-row").nth(2).click()
+    page.locator(".slick-row").first.hover()
+    page.mouse.wheel(0, -5000)  # the table has followed the selection
+    page.locator(".slick-cell.l0", has_text=re.compile("^3$")).click()
     i, j = result.top_pairs(3)[2]
     until_drawn(page, f"String(pane.marks.selected) == '{i},{83 + j}'")
     i, j = result.top_pairs(5)[4]
     place = on_plot(page, MATRIX, int(j), int(i))
     page.mouse.move(*place)
-    sees(page, re.compile(re.escape(f"{result.scores[i, j]:.3f}")))
+    expect(page.locator(".bk-tooltip-content")).to_contain_text(f"{result.scores[i, j]:.2g}")
     page.mouse.click(*place)
     expect(page.locator(".slick-cell.selected").first).to_have_text("5")
     page.get_by_placeholder("Find").fill("phe86")
@@ -115,9 +122,12 @@ def test_every_tab(page, server):
 
 def test_styles_theme_and_address(page, server):
     visit(page, server)
+    areas = {}
     for style in ("Surface", "Graph"):
         press(page, style)
-        until_drawn(page, f"pane.style == '{style.lower()}' && (pane.surfaces || pane.links)")
+        until_drawn(page, f"pane.style == '{style.lower()}'")
+        areas[style] = np.array(partner_areas(page))
+    assert (areas["Surface"] > 1.5 * areas["Graph"]).all() and areas["Graph"].min() > 0.003
     page.locator(".noUi-base").last.click()
     until_drawn(page, "pane.marks.book[1].angle > 0")
     press(page, "Dark")
