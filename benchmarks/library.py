@@ -11,7 +11,8 @@ import torch
 import gcnviz
 from benchmarks.inputs import Result, assembly, timed
 from benchmarks.usual_recipe import usual_recipe
-from gcnviz.analysis.prediction import combine, encode
+from gcnviz.analysis.prediction import Encoding, combine, encode
+from gcnviz.products import FastProducts
 from gcnviz.storage import cache_folder
 
 Inputs = dict[str, list[Path]]
@@ -71,6 +72,10 @@ def layers(inputs: Inputs) -> Iterator[Result]:
         convolution.lin_l.bias = layer.get_parameter("bias")
         convolutions.append(convolution)
 
+    def ours(encoding: Encoding) -> object:
+        with FastProducts():  # as in a prediction
+            return model.network.activations(encoding.activations[0], encoding.neighbourhood)
+
     def theirs(x: torch.Tensor, adjacency: torch.Tensor) -> torch.Tensor:
         for convolution in convolutions:
             x = convolution(x, adjacency).relu()
@@ -83,10 +88,8 @@ def layers(inputs: Inputs) -> Iterator[Result]:
         torch.testing.assert_close(
             theirs(x, adjacency), encoding.activations[-1], atol=1e-3, rtol=1e-3
         )
-        ours = timed(partial(model.network.activations, x, encoding.neighbourhood), 25)
-        yield Result(
-            "Eq. 1 layers", name, ours, "PyG, CSR", timed(partial(theirs, x, adjacency), 25), "1"
-        )
+        times = timed(partial(ours, encoding), 51), timed(partial(theirs, x, adjacency), 51)
+        yield Result("Eq. 1 layers", name, times[0], "PyG, CSR", times[1], "1")
 
 
 def reuse(inputs: Inputs) -> Iterator[Result]:

@@ -20,6 +20,7 @@ from gcnviz.nn.checkpoint import Model
 from gcnviz.nn.library import ModelLike, load_model
 from gcnviz.nn.neighbourhood import Neighbourhood
 from gcnviz.nn.shelf import default_model
+from gcnviz.products import FastProducts
 from gcnviz.structure.partners import SIDES, read_partners
 from gcnviz.structure.protein import Chains, Protein
 from gcnviz.structure.read import Source
@@ -50,8 +51,9 @@ def encode(graph: ResidueGraph, model: Model) -> Encoding:
     network = model.network
     neighbourhood = Neighbourhood.from_arrays(graph.neighbours, graph.edges, network.device)
     x = network.standardise(torch.as_tensor(graph.nodes, device=network.device))
-    activations = network.activations(x, neighbourhood)
-    return Encoding(graph, neighbourhood, activations, network.head(activations[-1]))
+    with FastProducts():
+        activations = network.activations(x, neighbourhood)
+        return Encoding(graph, neighbourhood, activations, network.head(activations[-1]))
 
 
 def pair_scores(model: Model, receptor: Tensor, ligand: Tensor, pairs: int) -> np.ndarray:

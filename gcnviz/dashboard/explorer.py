@@ -17,6 +17,8 @@ from gcnviz.views.controls_view import ControlsView, TabsView
 from gcnviz.views.loading_view import LoadingView
 from gcnviz.views.state import State
 
+UNCAPPED = {"max-height": "none"}  # Bokeh stops a layout at its parent's height
+
 
 def explorer_page(settings: Settings, lessons: str = "") -> Any:
     pn.extension("filedropper")
@@ -28,7 +30,7 @@ def explorer_page(settings: Settings, lessons: str = "") -> Any:
     connect(state)
 
     def card(*objects: Any, flex: str = "none", **options: Any) -> Any:
-        return pn.Column(*objects, styles=CARD | {"flex": flex}, **options)
+        return pn.Column(*objects, styles=CARD | UNCAPPED | {"flex": flex}, **options)
 
     tall = {"sizing_mode": "stretch_height"}
     structure = card(*panes(VIEWS["structure"](state)), flex="5 1 0", **tall)
@@ -47,7 +49,9 @@ def explorer_page(settings: Settings, lessons: str = "") -> Any:
     )  # fmt: skip
 
     def add_tab(view: Any) -> Any:
-        placed = pn.Column(*panes(view, 250), sizing_mode="stretch_width", margin=(5, 0, 0, 0))
+        placed = pn.Column(
+            *panes(view, 250), sizing_mode="stretch_width", margin=(5, 0, 0, 0), styles=UNCAPPED
+        )
         tabs.append(placed)
         return placed
 

@@ -90,6 +90,8 @@ def _run(sequence: str, device: str) -> np.ndarray:
     """A chain longer than the context is read in overlapping windows, weighted to their middles."""
     import torch
 
+    from gcnviz.products import FastProducts
+
     with _lock:
         model, vocabulary = _load(device)
     total = np.zeros((len(sequence), WIDTH + len(LETTERS)), np.float32)
@@ -98,7 +100,7 @@ def _run(sequence: str, device: str) -> np.ndarray:
     for start in np.linspace(0, overhang, -(-overhang // (CONTEXT * 3 // 4)) + 1).astype(int):
         window = sequence[start : start + CONTEXT]
         tokens = [vocabulary[token] for token in ("<cls>", *window, "<eos>")]
-        with torch.inference_mode():
+        with torch.inference_mode(), FastProducts():
             hidden = model.esm(torch.tensor([tokens], device=device)).last_hidden_state[0, 1:-1]
             logits = model.lm_head(hidden)[:, [vocabulary[letter] for letter in LETTERS]]
             values = torch.cat([hidden, logits.log_softmax(-1)], dim=1).cpu().numpy()

@@ -61,7 +61,8 @@ class CompareView(View[State]):
 
     def update(self, changed: set[str]) -> None:
         state, case = self.state, self.state.case
-        self.choice.options = self._options()
+        if "models" in changed:
+            self.choice.options = self._options()
         if "baseline" in changed and state.model not in self.choice.value:
             self.choice.value = [state.model, *self.choice.value][: self.choice.max_items]
         elif changed & {"case", "choice", "baseline"}:

@@ -57,8 +57,9 @@ class FieldView(View[State]):
         dots = chart.scatter("x", "y", size="size", color="colour", source=self.nodes)
         plots.hover(chart, dots, ("", "@name, hop @hop"))
         plots.on_pick(chart, dots, lambda k: state.select_residue(int(self.nodes.data["index"][k])))
-        self.residues = plots.Bars("Residues that move the score", "log-odds")
+        self.residues = plots.Bars("Residues that move it", "log-odds")
         self.features = plots.Bars("Features that move it", "log-odds")
+        self.features.chart.styles = {"flex": "1.5 0 0"}  # its names are long
         plots.on_pick(
             self.residues.chart,
             self.residues.renderer,
@@ -68,7 +69,7 @@ class FieldView(View[State]):
             self.button(label, lambda key=key: state.update(colour_by=key), css_classes=["small"])  # type: ignore[misc]
             for key, label in (("hops", "Hops in 3D"), ("influence", "Influence in 3D"))
         ]
-        facts = column(self.sizes, self.reach, width=250, sizing_mode=None)
+        facts = column(self.sizes, self.reach, width=215, sizing_mode=None)
         return [
             column(
                 row(self.caption, *paint, self.svg_button("receptive-field"), spacing=4),
@@ -99,6 +100,7 @@ class FieldView(View[State]):
             for name, reach in feature_reach(prediction).items():
                 by_reach.setdefault(reach, []).append(name)
             listed = "; ".join(f"{', '.join(v)} ({reach})" for reach, v in by_reach.items())
+            listed = listed.replace(" Å", "\N{NO-BREAK SPACE}Å")
             self.reach.text = tag("small", muted(f"Input features see further: {listed}."))
 
     def _write_sizes(self) -> None:

@@ -6,7 +6,9 @@ function library() {
   // Once a page: each copy of 3Dmol.js would take a WebGL context of its own.
   if (!globalThis.gcnviz3Dmol) {
     const holder = { exports: {} };
-    new Function("module", "exports", LIBRARY)(holder, holder.exports);
+    // It has no ambient light, so a face seen at a slant is black whatever its colour means.
+    const lit = LIBRARY.replaceAll("max( dotProduct, 0.0 )", "0.42 + 0.58 * max( dotProduct, 0.0 )");
+    new Function("module", "exports", lit)(holder, holder.exports);
     globalThis.gcnviz3Dmol = holder.exports;
   }
   return globalThis.gcnviz3Dmol;

@@ -129,7 +129,7 @@ class Bars:
             y="y", right="value", height=0.72, color="colour", source=self.source
         )
         self.chart.title.align = "right"  # long names leave the plot narrower than its title
-        self.chart.xaxis.ticker.desired_num_ticks = 4
+        self.chart.xaxis.ticker.desired_num_ticks = 3
         hover(self.chart, self.renderer, ("", "@name: @value{0.000}"))
 
     def show(

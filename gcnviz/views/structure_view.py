@@ -63,8 +63,6 @@ class StructureView(View[State]):
             title="Open up", start=0, end=1, step=0.02, value=0, format="0%",
             sizing_mode="stretch_width",
         )  # fmt: skip
-        for slider in (top, opening):
-            slider.min_width = 96
         sentence = "Click a residue; shift-click across the interface for a pair."
         return [
             text(heading("Structure", sentence)),
@@ -72,8 +70,11 @@ class StructureView(View[State]):
             row(
                 self.bind(styles, "active", "style", STYLES),
                 self.bind(edges, "active", "show_graph"),
-                self.bind(top, "value", "top"),
-                self.bind(opening, "value", "opening"),
+                row(
+                    self.bind(top, "value", "top"),
+                    self.bind(opening, "value", "opening"),
+                    min_width=200,
+                ),
                 spacing=6,
                 styles={"flex-wrap": "wrap"},
             ),
