@@ -37,10 +37,11 @@ def predict(
         partners = read_partners(receptor, ligand, **chains)
         from gcnviz.analysis.prediction import predict
         from gcnviz.views.formats import export_files, request_for, write_files
+
+        prediction = predict(*partners, model, device)
     finally:
         gc.freeze()
         gc.enable()
-    prediction = predict(*partners, model, device)
     request = request_for(prediction, top, pick)
     files = {Path(export_dir, k): v for f in exports for k, v in export_files(request, f).items()}
     if out:

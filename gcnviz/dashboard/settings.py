@@ -36,6 +36,9 @@ class Settings:
         )
 
     def warm_up(self) -> None:
+        """Do now what the first visitor, and the first upload, would wait for."""
+        if language_model.is_downloaded():
+            language_model.load(self.device)
         example_case(FIRST_EXAMPLE).result(self.first_model())
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import io
 import threading
-from functools import cache
 from typing import Any
 from urllib.request import Request, urlopen
 
@@ -21,7 +20,6 @@ MODEL = "facebook/esm2_t12_35M_UR50D"
 WIDTH = 480
 CONTEXT = 1022  # residues that ESM-2 was trained on at once
 _FILES = ("config.json", "vocab.txt", "model.safetensors")
-_lock = threading.Lock()
 
 
 def is_downloaded() -> bool:
@@ -60,8 +58,9 @@ def ensure_downloaded() -> None:
         raise DownloadError(f"cannot download the language model {MODEL}: {reason}")
 
 
-@cache
-def _load(device: str) -> tuple[Any, dict[str, int]]:
+@cached({}, condition=threading.Condition())
+def load(device: str) -> tuple[Any, dict[str, int]]:
+    """The model and its vocabulary, loaded once however many threads ask."""
     ensure_downloaded()
     from transformers import EsmForMaskedLM, EsmTokenizer
     from transformers.utils import logging
@@ -92,8 +91,7 @@ def _run(sequence: str, device: str) -> np.ndarray:
 
     from gcnviz.products import FastProducts
 
-    with _lock:
-        model, vocabulary = _load(device)
+    model, vocabulary = load(device)
     total = np.zeros((len(sequence), WIDTH + len(LETTERS)), np.float32)
     weight = np.zeros((len(sequence), 1), np.float32)
     overhang = max(len(sequence) - CONTEXT, 0)
