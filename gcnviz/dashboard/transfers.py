@@ -23,13 +23,18 @@ _SAVE = """
 .bk-btn a { padding: 0 !important; color: inherit; line-height: 24px; }
 """
 _DROP = """
-.bk-input.filepond--root {{ margin: 0; font-size: 12px; border-radius: 6px;
+.bk-input.filepond--root {{ margin: 0; height: 34px !important; font-size: 12px; border-radius: 6px;
   outline: 1px dashed var(--gv-line); }}
 :host {{ --panel-surface-color: var(--gv-page); --panel-on-surface-color: var(--gv-muted); }}
 .filepond--root .filepond--drop-label {{ min-height: 32px; }}
 .filepond--drop-label label {{ font-size: 0 !important; cursor: pointer !important; }}
 .filepond--drop-label label::before {{ font-size: 12px; content: "{label}"; }}
 .filepond--panel-root {{ background: none; }}
+.filepond--root .filepond--list-scroller {{ margin: 0; transform: none !important;
+  overflow: visible; mask: none; }}
+.filepond--root .filepond--list {{ left: 0; right: 0; }}
+.filepond--root .filepond--item {{ margin: 0; }}
+.filepond--root .filepond--file-info-main {{ font-size: 11px; }}
 .filepond--credits, .filepond--file-status-sub {{ display: none; }}
 """
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-_CPU_BLOCK = 1 << 21  # elements of (rows, columns, hidden) at a time; stays in cache
+_CPU_BLOCK = 1 << 20  # elements of (rows, columns, hidden) at a time; stays in cache
 _GPU_BLOCK = 1 << 26
 
 
@@ -47,14 +47,17 @@ class DenseHead(PairHead):
         ligand, weight = self._other_order(ligand)
         # About half the hidden units are off for every pair of a complex, and add exactly zero.
         live = receptor.amax(0) + ligand.amax(0) > 0
-        live[0] = True
-        receptor, ligand, weight = receptor[:, live], ligand[:, live], weight[live]
-        block = _CPU_BLOCK if receptor.device.type == "cpu" else _GPU_BLOCK
+        # w σ(a + b) = ± max(|w| a, -|w| b) + w b, so a block takes one maximum and one sum.
+        first, second = receptor * weight.abs(), ligand * -weight.abs()
+        linear = ligand @ (weight * live) + self.output.bias
+        block = _CPU_BLOCK if receptor.is_cpu else _GPU_BLOCK
         while True:
             try:
-                # σ(a + b) = max(a, -b) + b, which saves a pass over every block.
-                logits = _weighted_maxima(receptor, -ligand, weight, block)
-                return logits.add_(ligand @ weight + self.output.bias)
+                logits = linear.repeat(len(receptor), 1)
+                for sign in (1, -1):
+                    units = live & (weight.sign() == sign)
+                    _add_maxima(logits, first[:, units], second[:, units], sign, block)
+                return logits
             except torch.OutOfMemoryError:
                 if block <= len(weight):
                     raise
@@ -62,15 +65,13 @@ class DenseHead(PairHead):
 
 
 @torch.no_grad()
-def _weighted_maxima(first: Tensor, second: Tensor, weight: Tensor, block: int) -> Tensor:
-    """result[i, j] = weight · max(first[i], second[j]), ``block`` elements at a time."""
-    side = max(int((block / len(weight)) ** 0.5), 1)
-    result, scratch = first.new_empty(len(first), len(second)), first.new_empty(0)
-    columns = second.contiguous().split(side)
-    for rows, band in zip(first.contiguous()[:, None].split(side), result.split(side), strict=True):
-        cells = [torch.maximum(rows, part, out=scratch.resize_(0)) @ weight for part in columns]
-        band.copy_(torch.cat(cells, dim=1))
-    return result
+def _add_maxima(total: Tensor, first: Tensor, second: Tensor, sign: int, block: int) -> None:
+    """total[i, j] += sign × Σ max(first[i], second[j]), ``block`` elements at a time."""
+    side = int((block / (first.shape[1] + 1)) ** 0.5) + 1
+    columns, scratch = second.contiguous().split(side), first.new_empty(0)
+    for rows, band in zip(first.contiguous()[:, None].split(side), total.split(side), strict=True):
+        cells = [torch.maximum(rows, part, out=scratch.resize_(0)).sum(-1) for part in columns]
+        band.add_(torch.cat(cells, dim=1), alpha=sign)
 
 
 class ProductHead(PairHead):

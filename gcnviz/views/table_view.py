@@ -20,14 +20,14 @@ class TableView(View[State]):
 
     def build(self) -> list[Any]:
         self.source = plots.source("rank", "receptor", "ligand", "score", "truth", "colour")
-        score = models.NumberFormatter(format="0.0000")
+        self.digits = models.NumberFormatter()
         truth = models.StringFormatter(text_color={"field": "colour"})
         columns = [
             models.TableColumn(field="rank", title="#", width=32),
-            models.TableColumn(field="receptor", title="Receptor", width=84),
-            models.TableColumn(field="ligand", title="Ligand", width=80),
-            models.TableColumn(field="score", title="Score", width=56, formatter=score),
-            models.TableColumn(field="truth", title="True", width=40, formatter=truth),
+            models.TableColumn(field="receptor", title="Receptor", width=80),
+            models.TableColumn(field="ligand", title="Ligand", width=78),
+            models.TableColumn(field="score", title="Score", width=66, formatter=self.digits),
+            models.TableColumn(field="truth", title="True", width=38, formatter=truth),
         ]
         self.table = models.DataTable(
             source=self.source, columns=columns, index_position=None, row_height=22,
@@ -56,6 +56,7 @@ class TableView(View[State]):
             truth = state.case.truth(self.pairs)
             marks = np.full(len(self.pairs), 2) if truth is None else truth * 1
             receptor, ligand, scores = zip(*prediction.named_pairs(ROWS), strict=True)
+            self.digits.format = "0.0000" if scores[0] >= 0.01 else "0.000000"
             self.source.data = {
                 "rank": np.arange(1, len(self.pairs) + 1),
                 "receptor": list(receptor),

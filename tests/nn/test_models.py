@@ -33,17 +33,17 @@ def test_the_factorised_head_equals_concatenation():
 
 def test_running_out_of_memory_shrinks_the_blocks(monkeypatch):
     head, x = heads.DenseHead(6).requires_grad_(False), torch.randn(40, 1024)
-    expected, real, tried = head.matrix(x, x), heads._weighted_maxima, []
+    expected, real, tried = head.matrix(x, x), heads._add_maxima, []
 
-    def cramped(first, second, weight, block):
+    def cramped(total, first, second, sign, block):
         tried.append(block)
-        if block > 10_000:
+        if block > 10_000 and sign < 0:  # with half the sum already made
             raise torch.OutOfMemoryError
-        return real(first, second, weight, block)
+        real(total, first, second, sign, block)
 
-    monkeypatch.setattr(heads, "_weighted_maxima", cramped)
+    monkeypatch.setattr(heads, "_add_maxima", cramped)
     torch.testing.assert_close(head.matrix(x, x), expected, atol=1e-5, rtol=1e-4)
-    assert len(tried) > 1
+    assert len(set(tried)) > 1
 
 
 def test_an_ensemble_averages_its_members_logits(partners):
