@@ -4,17 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.polynomial.legendre import leggauss
 
 from gcnviz.analysis.prediction import Prediction, Residue
 from gcnviz.analysis.receptive_field import dependencies
 from gcnviz.errors import GcnvizError
 from gcnviz.graph.features import FEATURE_SETS
+from gcnviz.nn.neighbourhood import Neighbourhood
+
+PARTNERS = 200  # the likeliest partners that one residue's score is summed over
 
 
 @dataclass(frozen=True)
 class Influence:
-    """Gradient × standardised input, in log-odds: to first order, how much higher the score is
-    than if that feature of that residue had its training average."""
+    """Integrated gradients, in log-odds. Each feature of each residue gets its share of how much
+    higher the score is than if every input had its training average."""
 
     rows: dict[int, np.ndarray]  # by side: the residues in the exact field
     values: dict[int, np.ndarray]  # by side: (those residues, features)
@@ -37,36 +41,56 @@ class Influence:
         return named
 
 
+def _path(points: int = 8) -> np.ndarray:
+    """Shares of the way from the average input to the real one, and their quadrature weights.
+
+    A score tends to rise at the start and then lie flat, most of all behind a layer norm, where a
+    plain gradient sees next to nothing. So the points crowd towards the start.
+    """
+    roots, weights = leggauss(points)
+    roots = (roots + 1) / 2
+    return np.array([roots**2, weights * roots])
+
+
 def influence(
     prediction: Prediction, receptor: Residue | None = None, ligand: Residue | None = None
 ) -> Influence:
-    """On a pair's score; or, given one residue, on its total over the other partner, held fixed."""
+    """On a pair's score; or, given one residue, on its total over its best partners, held fixed."""
     given = [(side, name) for side, name in enumerate((receptor, ligand)) if name is not None]
     if not given:
         raise GcnvizError("name a receptor residue, a ligand residue, or both")
     network = prediction.model.network
-    vectors = [encoding.vectors for encoding in prediction.encodings]
-    rows, inputs = {}, {}
+    shares, weights = network.feature_mean.new_tensor(_path())
+    # Work on the fields alone, so that the cost does not grow with the proteins.
+    fields, parts, inputs, wanted = {}, [], [], []
+    vectors = [encoding.vectors[None] for encoding in prediction.encodings]
+    for side, row in (prediction.locate(*residue) for residue in given):
+        needed = dependencies(prediction, side, row, len(network.layers))
+        start = sum(map(len, inputs))
+        fields[side] = field = np.unique(np.concatenate(needed))
+        wanted.append([start + np.searchsorted(field, rows) for rows in needed[1:]])
+        encoding, index = prediction.encodings[side], torch.as_tensor(field, device=network.device)
+        parts.append(encoding.neighbourhood.subgraph(index))
+        inputs.append(encoding.activations[0][index])
+        best = np.argsort(-(prediction.scores.T if side else prediction.scores)[row])[:PARTNERS]
+        vectors[1 - side] = vectors[1 - side][:, best]
+    # One graph holds a copy of them for each point of the path.
+    x, graph = torch.cat(inputs), Neighbourhood.union([Neighbourhood.union(parts)] * len(shares))
+    copies = len(x) * np.arange(len(shares))[:, None]
+    by_layer = [(copies + np.concatenate(rows)).ravel() for rows in zip(*wanted, strict=True)]
     with torch.enable_grad():
-        for side, row in (prediction.locate(*residue) for residue in given):
-            encoding = prediction.encodings[side]
-            needed = dependencies(prediction, side, row, len(network.layers))
-            # Work on the field alone, so that the cost does not grow with the protein.
-            kept = np.unique(np.concatenate(needed))
-            local = [
-                torch.as_tensor(np.searchsorted(kept, r), device=network.device) for r in needed
-            ]
-            index = torch.as_tensor(kept, device=network.device)
-            earlier = [activation[index] for activation in encoding.activations]
-            rows[side], inputs[side] = kept, earlier[0].requires_grad_()
-            graph = encoding.neighbourhood.subgraph(index)
-            last = network.rerun(inputs[side], graph, earlier, local[1:])[-1]
-            vectors[side] = network.head(last[local[-1]])
-        logits = network.head.pairs(*torch.broadcast_tensors(*vectors))
-        target = (prediction.model.calibration.pair[0] * logits).logsumexp(0)
-        gradients = torch.autograd.grad(target, list(inputs.values()))
-    values = {
-        side: (gradient * x).detach().cpu().numpy()
-        for (side, x), gradient in zip(inputs.items(), gradients, strict=True)
-    }
-    return Influence(rows, values, prediction.scores.shape, prediction.model.architecture.features)
+        hidden = points = (shares[:, None, None] * x).flatten(0, 1).requires_grad_()
+        for layer, chosen in zip(network.layers, by_layer, strict=True):
+            rows = torch.as_tensor(chosen, device=network.device)
+            output = layer(hidden, graph.at(rows))
+            hidden = output.new_zeros(len(points), output.shape[1]).index_copy_(0, rows, output)
+        own = network.head(output).unflatten(0, (len(shares), -1)).split(1, dim=1)
+        for side, vector in zip(fields, own, strict=True):
+            vectors[side] = vector
+        logits = prediction.model.calibration.pair[0] * network.head.pairs(*vectors)
+        (gradient,) = torch.autograd.grad(logits.logsumexp(1) @ weights, points)
+    effects = (gradient.unflatten(0, (len(shares), -1)).sum(0) * x).cpu().numpy()
+    values = dict(zip(fields, np.split(effects, [len(inputs[0])]), strict=False))
+    return Influence(
+        fields, values, prediction.scores.shape, prediction.model.architecture.features
+    )

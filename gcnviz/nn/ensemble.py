@@ -37,7 +37,7 @@ class ParallelHead(PairHead):
         self.members = nn.ModuleList(members)
 
     def _each(self, *tensors: Tensor) -> zip:
-        chunks = (tensor.chunk(len(self.members), dim=1) for tensor in tensors)
+        chunks = (tensor.chunk(len(self.members), dim=-1) for tensor in tensors)
         return zip(self.members, *chunks, strict=True)
 
     def forward(self, x: Tensor) -> Tensor:

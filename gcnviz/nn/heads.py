@@ -11,7 +11,7 @@ class PairHead(nn.Module):
     """``forward`` does the work for each residue once; ``pairs`` and ``matrix`` combine two."""
 
     def pairs(self, receptor: Tensor, ligand: Tensor) -> Tensor:
-        """Logits of row k of one with row k of the other."""
+        """Logits of row k of one with row k of the other. Leading dimensions broadcast."""
         raise NotImplementedError
 
     def matrix(self, receptor: Tensor, ligand: Tensor) -> Tensor:
@@ -37,7 +37,7 @@ class DenseHead(PairHead):
         return self.halves(x) + self.bias.repeat(2) / 2
 
     def _other_order(self, ligand: Tensor) -> tuple[Tensor, Tensor]:
-        return ligand.roll(self.hidden, dims=1), self.output.weight[0].repeat(2) / 2
+        return ligand.roll(self.hidden, dims=-1), self.output.weight[0].repeat(2) / 2
 
     def pairs(self, receptor: Tensor, ligand: Tensor) -> Tensor:
         ligand, weight = self._other_order(ligand)
@@ -96,10 +96,10 @@ class ProductHead(PairHead):
         return torch.cat([site, u / self.rank**0.25, torch.ones_like(site), v / self.rank**0.25], 1)
 
     def _exchanged(self, x: Tensor) -> Tensor:
-        return x.unflatten(1, (-1, 2, self.rank + 1)).flip(2).flatten(1)
+        return x.roll(self.rank + 1, dims=-1)
 
     def pairs(self, receptor: Tensor, ligand: Tensor) -> Tensor:
-        return (receptor * self._exchanged(ligand)).sum(1)
+        return (receptor * self._exchanged(ligand)).sum(-1)
 
     def matrix(self, receptor: Tensor, ligand: Tensor) -> Tensor:
         return receptor @ self._exchanged(ligand).T

@@ -12,17 +12,34 @@ def result(request, partners):
     return gcnviz.predict(*partners, request.param)
 
 
-def test_influence_is_the_full_gradient_and_zero_outside_the_field(result):
-    network, (receptor, ligand) = result.model.network, result.encodings
-    x = ligand.activations[0].clone().requires_grad_()
-    vectors = network.head(network.activations(x, ligand.neighbourhood)[-1])
-    logit = network.head.pairs(receptor.vectors[[50]], vectors[[0]])
-    (gradient,) = torch.autograd.grad(result.model.calibration.pair[0] * logit, x)
+def log_odds(result, inputs):
+    network = result.model.network
+    receptor, ligand = (
+        network.head(network.activations(x, encoding.neighbourhood)[-1])
+        for x, encoding in zip(inputs, result.encodings, strict=True)
+    )
+    return result.model.calibration.pair[0] * network.head.pairs(receptor[51], ligand)
+
+
+def test_no_gradient_or_influence_reaches_outside_the_field(result):
+    receptor, x = (encoding.activations[0].clone() for encoding in result.encodings)
+    (gradient,) = torch.autograd.grad(log_odds(result, [receptor, x.requires_grad_()])[0], x)
     field = gcnviz.receptive_field(result, "ligand", 0)
-    assert not gradient[field < 0].any()
-    assert gradient[field == field.max()].any()
-    expected = (gradient * x).sum(1).detach().numpy()
-    np.testing.assert_allclose(gcnviz.influence(result, 50, 0).by_residue(1), expected, atol=1e-4)
+    for effect in (gradient.numpy(), gcnviz.influence(result, 51, 0).by_residue(1)):
+        assert not effect[field < 0].any()
+        assert effect[field == field.max()].any()
+
+
+def test_influences_add_up_to_the_rise_over_average_inputs(result):
+    receptor, ligand = (encoding.activations[0] for encoding in result.encodings)
+    real = log_odds(result, [receptor, ligand])
+    pair = real[85] - log_odds(result, [0 * receptor, 0 * ligand])[85]
+    site = real.logsumexp(0) - log_odds(result, [0 * receptor, ligand]).logsumexp(0)
+    for residues, rise in (((51, 85), pair), ((51, None), site)):
+        found = gcnviz.influence(result, *residues)
+        total = found.by_residue(0).sum() + found.by_residue(1).sum()
+        assert total == pytest.approx(rise.item(), rel=0.12, abs=0.05)
+        assert sum(found.by_feature().values()) == pytest.approx(total, abs=1e-3)
 
 
 def test_the_field_grows_by_one_hop_a_layer(prediction):
