@@ -62,7 +62,8 @@ def influence(
     network = prediction.model.network
     shares, weights = network.feature_mean.new_tensor(_path())
     # Work on the fields alone, so that the cost does not grow with the proteins.
-    fields, parts, inputs, wanted = {}, [], [], []
+    inputs: list[torch.Tensor] = []
+    fields, parts, wanted = {}, [], []
     vectors = [encoding.vectors[None] for encoding in prediction.encodings]
     for side, row in (prediction.locate(*residue) for residue in given):
         needed = dependencies(prediction, side, row, len(network.layers))

@@ -25,6 +25,9 @@ _SCHEDULE = together(
     click.option("--weight-decay", type=float, help="[default: 0.5; molecules, 0.05]"),
     click.option("--noise", type=float, help="On standardised inputs. [default: 0]"),
     click.option("--dropout", type=float, help="[default: 0.1]"),
+    click.option(
+        "--pairwise", is_flag=True, default=None, help="A ranking loss in place of the paper's."
+    ),
 )
 _TASK = click.option(
     "--task",
@@ -40,7 +43,8 @@ def _given(options: dict[str, Any], *names: str) -> dict[str, Any]:
 
 
 def _schedule(options: dict[str, Any]) -> dict[str, Any]:
-    return _given(options, "epochs", "learning_rate", "weight_decay", "dropout", "noise", "seed")
+    names = ("epochs", "learning_rate", "weight_decay", "dropout", "noise", "pairwise", "seed")
+    return _given(options, *names)
 
 
 def _echo_summary(title: str, summary: dict[str, Any]) -> None:

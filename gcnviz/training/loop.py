@@ -13,7 +13,7 @@ from gcnviz.errors import GcnvizError
 from gcnviz.graph.features import column_weights, language_columns
 from gcnviz.nn.checkpoint import pack, unpack
 from gcnviz.nn.network import Architecture, PairNetwork
-from gcnviz.training.losses import LOSSES
+from gcnviz.training.losses import matrix_loss, pairwise_loss, paper_loss
 from gcnviz.training.samples import Sample
 
 Family = Sequence[Sequence[Sample]]  # related complexes, each in one or more conformations
@@ -30,6 +30,7 @@ class Schedule:
     seed: int = 0
     noise: float = 0.0  # on standardised inputs: once for each residue, and once for the complex
     language_dropout: float = 0.0  # the share of steps that see no language-model features
+    pairwise: bool = False  # train the dense head to rank, in place of the paper's cross-entropy
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or self.learning_rate <= 0 or not 0 <= self.dropout < 1 or self.seed < 0:
@@ -68,6 +69,8 @@ def fit(
     network.feature_mean, network.feature_scale = statistics
     spread = torch.tensor(column_weights(architecture.features), device=network.device)
     language = torch.tensor(language_columns(architecture.features), device=network.device)
+    sampled = pairwise_loss if schedule.pairwise else paper_loss
+    loss_of = matrix_loss if architecture.head == "product" else sampled
     epoch = visits(families)
     optimiser, rate = schedule.optimiser(network, schedule.epochs * len(epoch))
     for _ in range(schedule.epochs):
@@ -80,7 +83,7 @@ def fit(
                 x += schedule.noise * spread * (torch.randn_like(x) + torch.randn_like(x[0]))
             if schedule.language_dropout and random.random() < schedule.language_dropout:
                 x.masked_fill_(language, 0)
-            loss = LOSSES[architecture.head](network, x, sample, random)
+            loss = loss_of(network, x, sample, random)
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

@@ -1,4 +1,4 @@
-"""What training minimises for one complex. Each pair head has its own loss."""
+"""What training minimises for one complex."""
 
 import numpy as np
 import torch
@@ -13,10 +13,10 @@ _POOL = 40  # residues of each partner that negatives are drawn among
 _POSITIVES = 64
 
 
-def sampled_loss(
+def _sampled_logits(
     network: PairNetwork, x: Tensor, sample: Sample, random: np.random.Generator
-) -> Tensor:
-    """The paper's loss: ten negatives for each positive, weighted a tenth.
+) -> tuple[Tensor, ...]:
+    """The logits of some true pairs, and of ten false ones for each.
 
     Negatives come from a small pool of residues, so the widest layers run on few rows.
     """
@@ -30,11 +30,28 @@ def sampled_loss(
     hidden = network.activations(x, sample.graph, rows)[-1]
     vectors = network.head(hidden)
     logits = network.head.pairs(*(vectors.index_select(0, column) for column in where.T))
-    true, false = logits.split([len(positives), len(negatives)])
+    return logits.split([len(positives), len(negatives)])
+
+
+def paper_loss(
+    network: PairNetwork, x: Tensor, sample: Sample, random: np.random.Generator
+) -> Tensor:
+    """Cross-entropy, with the negatives weighted a tenth."""
+    true, false = _sampled_logits(network, x, sample, random)
     return (softplus(-true).sum() + softplus(false).sum() / NEGATIVES) / (2 * len(true))
 
 
-def ranking_loss(
+def pairwise_loss(
+    network: PairNetwork, x: Tensor, sample: Sample, random: np.random.Generator
+) -> Tensor:
+    """Each true pair should outrank each false one. Unlike cross-entropy, this spends nothing on
+    making scores comparable between complexes, which calibration does afterwards."""
+    true, false = _sampled_logits(network, x, sample, random)
+    margins = softplus(false - true[:, None])
+    return margins.sum() / max(margins.numel(), 1)
+
+
+def matrix_loss(
     network: PairNetwork, x: Tensor, sample: Sample, random: np.random.Generator
 ) -> Tensor:
     """Three views of the whole matrix: true pairs against random ones (the AUC), against all at
@@ -53,6 +70,3 @@ def ranking_loss(
         odds = (share * inside.sum() + 1e-6).log()
         loss = loss + 0.5 * binary_cross_entropy_with_logits(odds, inside)
     return loss
-
-
-LOSSES = {"dense": sampled_loss, "product": ranking_loss}

@@ -31,13 +31,17 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "shape", [Architecture(layers=1), Architecture("attention", 1, "structure", "product", 16)]
+    ("shape", "pairwise"),
+    [
+        (Architecture(layers=1), False),
+        (Architecture(layers=1), True),
+        (Architecture("attention", 1, "structure", "product", 16), False),
+    ],
 )
-def test_training_learns_repeats_and_resumes(shape, folder, tmp_path, monkeypatch):
+def test_training_learns_repeats_and_resumes(shape, pairwise, folder, tmp_path, monkeypatch):
     benchmark, codes = Benchmark([folder]), CODES[:8]
-    recipe = Recipe(
-        shape, Schedule(30, 0.005, noise=0.1), [[c] for c in codes], [codes[:2], codes[2:4]]
-    )
+    schedule = Schedule(30, 0.005, noise=0.1, pairwise=pairwise)
+    recipe = Recipe(shape, schedule, [[c] for c in codes], [codes[:2], codes[2:4]])
     whole = training.train(recipe, benchmark, tmp_path / "a.safetensors", progress=False)
     assert whole.card["held_out"]["summary"]["mean_auc"] > 0.85
     real, calls = training.fit, []
