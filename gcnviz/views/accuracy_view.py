@@ -13,9 +13,9 @@ from gcnviz.views.view import View, column, row, text
 # Each figure's label, its name in a model's test summary, and its format.
 _FIGURES = {
     "auc": ("ROC AUC", "median_auc", ".3f"),
-    "average_precision": ("Average precision", "average_precision", ".2g"),
-    "top_10": ("Precision, top 10", "top_10", ".2g"),
-    "top_100": ("Precision, top 100", "top_100", ".2g"),
+    "average_precision": ("Average precision", "average_precision", "#.2g"),
+    "top_10": ("Precision, top 10", "top_10", "#.2g"),
+    "top_100": ("Precision, top 100", "top_100", "#.2g"),
     "first_true_rank": ("First true pair", "first_true_rank", ",.0f"),
     "residue_auc": ("Residue AUC", "residue_auc", ".3f"),
 }

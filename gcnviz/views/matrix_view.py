@@ -78,7 +78,7 @@ class MatrixView(View[State]):
             **across,
         )  # fmt: skip
         right.update(min_border_top=4, min_border_bottom=_BELOW)
-        above.update(min_border_left=_LEFT, min_border_right=4)
+        above.update(min_border_top=2, min_border_left=_LEFT, min_border_right=4)
         right.hbar(y="at", right="score", height=1, color=palette.RECEPTOR, source=self.tracks[0])
         above.vbar(x="at", top="score", width=1, color=palette.LIGAND, source=self.tracks[1])
         return models.GridBox(

@@ -53,7 +53,7 @@ class Explorer(Themed):
             placed.layout.display = None if shown else "none"
 
         follow_tab(state, add, reveal)
-        shares = {"structure": "5 1 420px", "matrix": "3 1 260px", "table": "1 1 275px"}
+        shares = {"structure": "5 1 340px", "matrix": "3 1 220px", "table": "1 1 275px"}
         top = [box(VIEWS[name](state), flex=flex) for name, flex in shares.items()]
         return [
             box(VIEWS["controls"](state)),
