@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import param
+from cachetools import LRUCache
 
 from gcnviz.analysis.activations import telling_channel
 from gcnviz.analysis.influence import Influence, influence
@@ -23,6 +25,8 @@ Selection = tuple[int | None, int | None]
 NOTHING: Selection = (None, None)
 STYLES = ("cartoon", "surface", "graph")
 TABS = ("Receptive field", "Convolution", "Activations", "Compare", "Accuracy")
+# Kept with the prediction, so that the visitors of one example share them.
+_INFLUENCES: WeakKeyDictionary[Prediction, LRUCache[Selection, Influence]] = WeakKeyDictionary()
 
 
 class State(Store):
@@ -58,7 +62,6 @@ class State(Store):
         name = name or own_name(model.name)
         super().__init__(models=offered | {name: model}, **values)
         self.device, self.model_chosen = device, False
-        self._influence: tuple[Any, Influence] | None = None
         self._wanted: Callable[[], Case] = lambda: case
         self._showing = False
         given = prediction and (prediction, training_note(model, *case.partners))
@@ -182,10 +185,10 @@ class State(Store):
         return np.array(self.prediction.receptor.labels + self.prediction.ligand.labels)
 
     def influence(self) -> Influence:
-        key = (self.prediction, self.focus)
-        if self._influence is None or self._influence[0] != key:
-            self._influence = key, influence(self.prediction, *self.focus)
-        return self._influence[1]
+        known = _INFLUENCES.setdefault(self.prediction, LRUCache(4))
+        if (found := known.get(self.focus)) is None:
+            found = known[self.focus] = influence(self.prediction, *self.focus)
+        return found
 
     def mask(self, mask: Mask) -> None:
         if mask not in self.masks:
