@@ -31,7 +31,7 @@ def processes(inputs: Inputs) -> Iterator[Result]:
 def batch(inputs: Inputs) -> Iterator[Result]:
     if not hasattr(os, "sched_getaffinity") or len(cores := sorted(os.sched_getaffinity(0))) < 2:
         return
-    proteins = sorted(next(iter(inputs.values()))[0].parent.glob("*_u.pdb"))[:60]
+    proteins = sorted(next(iter(inputs.values()))[0].parent.glob("*_u.pdb"))[:100]
     rows = [f"{a},{b}" for a in proteins[1::2] for b in proteins[::2]]
     with tempfile.TemporaryDirectory() as folder:
         table, out = Path(folder, "pairs.csv"), Path(folder, "out")

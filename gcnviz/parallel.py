@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from concurrent.futures import ProcessPoolExecutor as ProcessPool
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from gcnviz.errors import GcnvizError
 
@@ -28,12 +31,17 @@ def _start_worker() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
+@cache
+def _libraries() -> ThreadpoolController:
+    """Finding them takes as long as a small job."""
+    return ThreadpoolController()
+
+
 def _on_one_thread(function: Callable[[Job], Result], job: Job) -> Result:
     import torch
-    from threadpoolctl import threadpool_limits
 
     torch.set_num_threads(1)
-    with threadpool_limits(1, "blas"):
+    with _libraries().limit(limits=1, user_api="blas"):
         return function(job)
 
 

@@ -1,10 +1,10 @@
 """Where gcnviz keeps things on disk, and how it writes them."""
 
 import os
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
 
 from platformdirs import user_cache_path
 
@@ -45,10 +45,15 @@ def write_atomically(path: PathLike, content: bytes | str) -> Path:
         target.write_bytes(data)
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.resolve().parent, prefix=".gcnviz-") as scratch:
-        draft = Path(scratch, "draft")
+    real = target.resolve()
+    draft = real.with_name(f".gcnviz-{uuid4().hex}")
+    try:
         draft.write_bytes(data)
-        draft.replace(target.resolve())
+        draft.replace(real)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from error
+    finally:
+        draft.unlink(missing_ok=True)
     return target
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tqdm.auto import tqdm
 
@@ -18,11 +18,6 @@ from gcnviz.nn.shelf import checkpoint_path, default_model
 from gcnviz.parallel import run_jobs
 from gcnviz.storage import PathLike, check_output, write_atomically
 from gcnviz.tables import Row, csv_text, read_table
-
-if TYPE_CHECKING:
-    from gcnviz.graph.residue_graph import ResidueGraph
-    from gcnviz.nn.checkpoint import Model
-    from gcnviz.structure.protein import Protein
 
 SUMMARY = (
     "line", "name", "receptor", "ligand", "status", "error", "model",
@@ -61,43 +56,19 @@ class _Job:
         return receipt["result"] if receipt["stamp"] == self.stamp() else None
 
 
-def _graph(job: _Job, protein: "Protein", model: "Model") -> "ResidueGraph":
-    """Whichever worker meets a reused protein first computes its graph for all of them."""
-    import numpy as np
-    from filelock import FileLock
-    from safetensors.numpy import load_file, save
-
-    from gcnviz.analysis.prediction import graph_for
-    from gcnviz.graph.residue_graph import ResidueGraph
-
-    if protein.path not in job.reused:
-        return graph_for(protein, model)
-    kind = model.architecture.features, model.architecture.topology
-    digest = hashlib.sha256(repr((kind, protein.frame, protein.labels)).encode()).hexdigest()
-    path = job.out / ".graphs" / digest
-    with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            graph = graph_for(protein, model)
-            parts = {"nodes": graph.nodes, "neighbours": graph.neighbours, "edges": graph.edges}
-            write_atomically(path, save({k: np.ascontiguousarray(v) for k, v in parts.items()}))
-    parts = load_file(path)
-    return ResidueGraph(protein, *kind, parts["nodes"], parts["neighbours"], parts["edges"])
-
-
 def _score(job: _Job) -> dict[str, Any]:
     # Imported here, so that a parent that only hands out jobs starts its workers at once.
-    from gcnviz.analysis.prediction import combine, encode
+    from gcnviz.analysis.prediction import combine
+    from gcnviz.export.batch_partners import encode_partners
     from gcnviz.nn.library import load_model
-    from gcnviz.structure.partners import read_partners
 
     if job.row.surplus:
         raise GcnvizError('the row has more cells than the header; write H,L as HL or "H,L"')
     if job.paths[0] is None:
         raise GcnvizError("the row names no receptor")
-    chains = (job.row.cells.get(f"{side}_chains") or None for side in ("receptor", "ligand"))
-    partners = read_partners(job.paths[0], job.paths[1], *chains)
+    chains = [job.row.cells.get(f"{side}_chains") or None for side in ("receptor", "ligand")]
     model = load_model(job.model, job.device)
-    receptor, ligand = (encode(_graph(job, protein, model), model) for protein in partners)
+    receptor, ligand = encode_partners(job.paths, chains, model, job.reused, job.out / ".graphs")
     prediction = combine(model, receptor, ligand)
     pairs, residues = job.outputs()
     write_atomically(pairs, csv_text(prediction.pair_columns(job.top)))

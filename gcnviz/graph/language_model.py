@@ -62,6 +62,7 @@ def ensure_downloaded() -> None:
 def load(device: str) -> tuple[Any, dict[str, int]]:
     """The model and its vocabulary, loaded once however many threads ask."""
     ensure_downloaded()
+    from torch import nn
     from transformers import EsmForMaskedLM, EsmTokenizer
     from transformers.utils import logging
 
@@ -69,6 +70,8 @@ def load(device: str) -> tuple[Any, dict[str, int]]:
     logging.disable_progress_bar()
     model = EsmForMaskedLM.from_pretrained(MODEL, local_files_only=True, use_safetensors=True)
     vocabulary = EsmTokenizer.from_pretrained(MODEL, local_files_only=True).get_vocab()
+    for layer in model.esm.encoder.layer:  # its own GELU is the same function in five passes
+        layer.intermediate = nn.Sequential(layer.intermediate.dense, nn.GELU())
     return model.to(device).eval(), vocabulary
 
 

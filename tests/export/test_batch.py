@@ -59,13 +59,13 @@ def test_a_table_needs_its_header(tmp_path):
 
 
 def test_it_resumes_after_a_kill(files, tmp_path):
-    arguments = repeated(tmp_path, 150)
+    arguments = repeated(tmp_path, 600)
     with subprocess.Popen([*GCNVIZ, *arguments]) as process:
         first = wait_until(lambda: finished(tmp_path))[0]
         process.kill()
     written = first.stat().st_mtime_ns
     assert not (tmp_path / "out" / "summary.csv").exists()
-    assert "150 scored, 0 failed" in run(*arguments).stdout
+    assert "600 scored, 0 failed" in run(*arguments).stdout
     assert first.stat().st_mtime_ns == written
 
 
@@ -85,9 +85,9 @@ def test_a_cluster_survives_the_loss_of_a_worker(files, tmp_path):
         workers = [
             start(dask, "worker", address, *local, "--nthreads", "1", "--no-nanny") for _ in "ab"
         ]
-        batch = start(*GCNVIZ, *repeated(tmp_path, 120), "--scheduler", address)
+        batch = start(*GCNVIZ, *repeated(tmp_path, 600), "--scheduler", address)
         wait_until(lambda: len(finished(tmp_path)) > 10)
         workers[0].kill()
-        assert len(finished(tmp_path)) < 120
+        assert len(finished(tmp_path)) < 600
         assert batch.wait(180) == 0
-    assert list(pd.read_csv(tmp_path / "out" / "summary.csv").status) == ["ok"] * 120
+    assert list(pd.read_csv(tmp_path / "out" / "summary.csv").status) == ["ok"] * 600

@@ -91,3 +91,15 @@ def test_long_chains_are_windowed_and_cached(language_model, partners, monkeypat
     )
     monkeypatch.setattr(language_model, "_run", None)
     np.testing.assert_array_equal(language_model.embed_sequence(f"{sequence}A"), values)
+
+
+def test_the_embedding_is_that_of_the_unmodified_language_model(language_model, partners):
+    from transformers import AutoModel, AutoTokenizer
+
+    name, sequence = language_model.MODEL, partners[1].sequence
+    tokens = AutoTokenizer.from_pretrained(name, local_files_only=True)(
+        sequence, return_tensors="pt"
+    )
+    hidden = AutoModel.from_pretrained(name, local_files_only=True)(**tokens).last_hidden_state
+    ours = language_model.embed_sequence(sequence)[:, : language_model.WIDTH]
+    np.testing.assert_allclose(ours, hidden[0, 1:-1].detach().numpy(), rtol=1e-3, atol=1e-4)
