@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.inputs import Result, timed
-from benchmarks.library import EQ2, Inputs
+from benchmarks.library import EQ2, Inputs, forget_embeddings
 
 
 def _python(*arguments: object, cores: set[int] | None = None) -> None:
@@ -26,6 +26,8 @@ def processes(inputs: Inputs) -> Iterator[Result]:
     for name, paths in list(inputs.items())[1::3]:
         ours = timed(partial(_python, "-m", "gcnviz", "predict", *paths, "--model", EQ2))
         yield Result("`gcnviz predict`, Eq. 2", name, ours, "`import torch`", torch, "0.67")
+        ours = timed(partial(_python, "-m", "gcnviz", "predict", *paths), 3, forget_embeddings)
+        yield Result("`gcnviz predict`, default", name, ours, "`import torch`", torch, "none")
 
 
 def batch(inputs: Inputs) -> Iterator[Result]:
@@ -36,7 +38,12 @@ def batch(inputs: Inputs) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         table, out = Path(folder, "pairs.csv"), Path(folder, "out")
         table.write_text("\n".join(["receptor,ligand", *rows]))
-        command = partial(_python, "-m", "gcnviz", "batch", table, "--out", out, "--model", EQ2)
-        clear = partial(shutil.rmtree, out, ignore_errors=True)
-        two, one = (timed(partial(command, cores=set(cores[:k])), 1, clear) for k in (2, 1))
-    yield Result("Batch, two cores", f"{len(rows)} pairs", two, "one core", one, "1.7")
+
+        def clear() -> None:
+            shutil.rmtree(out, ignore_errors=True)
+            forget_embeddings()
+
+        for label, model in (("default", []), ("Eq. 2", ["--model", EQ2])):
+            command = partial(_python, "-m", "gcnviz", "batch", table, "--out", out, *model)
+            two, one = (timed(partial(command, cores=set(cores[:k])), 1, clear) for k in (2, 1))
+            yield Result(f"Batch, {label}", f"{len(rows):,} pairs", two, "one core", one, "1.7")

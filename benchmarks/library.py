@@ -84,7 +84,8 @@ def layers(inputs: Inputs) -> Iterator[Result]:
     for name, paths in inputs.items():
         encoding = encode(gcnviz.build_graph(gcnviz.read_protein(paths[0])), model)
         x, edges = encoding.activations[0], torch.tensor(encoding.graph.edge_list().T)
-        adjacency = torch.sparse_coo_tensor(edges, torch.ones(edges.shape[1])).to_sparse_csr()
+        adjacency = torch.sparse_coo_tensor(edges, torch.ones(edges.shape[1]), (len(x), len(x)))
+        adjacency = adjacency.to_sparse_csr()
         torch.testing.assert_close(
             theirs(x, adjacency), encoding.activations[-1], atol=1e-3, rtol=1e-3
         )

@@ -1,5 +1,7 @@
 """Running independent jobs on local cores or on a Dask cluster."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import threading
@@ -29,6 +31,7 @@ def _start_worker() -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
+    atexit.register(gc.freeze)  # or leaving takes a second, spent collecting torch's objects
 
 
 @cache

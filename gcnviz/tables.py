@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,10 +53,14 @@ def _inert(cell: Any) -> Any:
     return f"{cell:.6g}" if isinstance(cell, float) else cell
 
 
+def _cells(column: Iterable[Any]) -> Iterator[Any]:
+    values = column.tolist() if hasattr(column, "tolist") else list(column)
+    return map({value: _inert(value) for value in set(values)}.get, values)
+
+
 def csv_text(columns: Mapping[str, Iterable[Any]]) -> str:
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(columns)
-    lists = (c.tolist() if hasattr(c, "tolist") else c for c in columns.values())
-    writer.writerows(zip(*(map(_inert, column) for column in lists), strict=True))
+    writer.writerows(zip(*map(_cells, columns.values()), strict=True))
     return buffer.getvalue()

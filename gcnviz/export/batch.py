@@ -98,6 +98,12 @@ def _names(rows: list[Row], paths: list[tuple[Path | None, ...]]) -> Iterator[st
         yield name if seen[name.lower()] == 1 else f"{name}.{seen[name.lower()]}"
 
 
+def _newcomers_first(jobs: list[_Job]) -> list[_Job]:
+    """Rows that bring a new protein go first, so that no worker waits for another's graph."""
+    first = {path: job.row.line for job in reversed(jobs) for path in job.paths}
+    return sorted(jobs, key=lambda job: all(first[path] != job.row.line for path in job.paths))
+
+
 def run_batch(
     table: PathLike,
     out: PathLike,
@@ -128,7 +134,7 @@ def run_batch(
         check_output(path, [table])
     (folder / ".graphs").mkdir(parents=True, exist_ok=True)
     results = {job.row.line: result for job in jobs if (result := job.earlier_result())}
-    waiting = [job for job in jobs if job.row.line not in results]
+    waiting = _newcomers_first([job for job in jobs if job.row.line not in results])
     finished = run_jobs(_attempt, waiting, 1 if len(waiting) < 3 else workers, scheduler)
     results.update(tqdm(finished, "scoring", len(jobs), unit="pair", initial=len(results)))
     summary = [
