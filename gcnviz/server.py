@@ -16,12 +16,19 @@ def serve(settings: Settings, address: str, port: int, hosts: Sequence[str], sho
         raise GcnvizError(f"say how visitors reach this machine: --allow-host NAME:{port}")
     settings.warm_up()
     gc.freeze()  # what is loaded by now stays, so the collection after each visit can skip it
-    pn.serve(
-        {"/": lambda: explorer_page(settings, "lessons"), "lessons": lambda: lessons_page("./")},
-        title={"/": "gcnviz", "lessons": "gcnviz lessons"},
-        address=address,
-        port=port,
-        websocket_origin=[f"{h}:{port}" for h in ("localhost", "127.0.0.1", address)] + list(hosts),
-        show=show,
-        check_unused_sessions_milliseconds=5000,
-    )
+    origins = [f"{host}:{port}" for host in ("localhost", "127.0.0.1", address)]
+    pages = {"/": lambda: explorer_page(settings, "lessons"), "lessons": lambda: lessons_page("./")}
+    try:
+        pn.serve(
+            pages,
+            title={"/": "gcnviz", "lessons": "gcnviz lessons"},
+            address=address,
+            port=port,
+            websocket_origin=[*origins, *hosts],
+            show=show,
+            check_unused_sessions_milliseconds=5000,
+        )
+    except OSError as error:
+        raise GcnvizError(
+            f"cannot listen on {address}:{port}: {error.strerror}; change --port or --address"
+        ) from error

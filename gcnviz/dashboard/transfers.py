@@ -23,10 +23,10 @@ _SAVE = """
 .bk-btn a { padding: 0 !important; color: inherit; line-height: 24px; }
 """
 _DROP = """
-.bk-input.filepond--root {{ margin: 0; height: 34px !important; font-size: 12px; border-radius: 6px;
-  outline: 1px dashed var(--gv-line); }}
+.bk-input.filepond--root {{ margin: 0; padding: 0; height: 36px !important; flex: none;
+  font-size: 12px; border-radius: 6px; outline: 1px dashed var(--gv-line); }}
 :host {{ --panel-surface-color: var(--gv-page); --panel-on-surface-color: var(--gv-muted); }}
-.filepond--root .filepond--drop-label {{ min-height: 32px; }}
+.filepond--root .filepond--drop-label {{ min-height: 36px; }}
 .filepond--drop-label label {{ font-size: 0 !important; cursor: pointer !important; }}
 .filepond--drop-label label::before {{ font-size: 12px; content: "{label}"; }}
 .filepond--panel-root {{ background: none; }}

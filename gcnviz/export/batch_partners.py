@@ -60,6 +60,8 @@ def encode_partners(
     if paths[1] is None:
         return [encoded(protein) for protein in read_partners(paths[0], None, *chains)]
     return [
-        _recent(path, own, model, folder) if path in reused else encoded(read_protein(path, own))
+        _recent(path, own, model, folder)
+        if path and path in reused
+        else encoded(read_protein(path, own))
         for path, own in zip(paths, chains, strict=True)
     ]

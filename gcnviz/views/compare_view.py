@@ -29,7 +29,7 @@ class CompareView(View[State]):
         self.scene = linked_scene(state)
         names = dict.fromkeys([state.model, "node-edge-average", "no-convolution", "sum"])
         self.choice = models.MultiChoice(
-            value=[name for name in names if name in state.models][:3], options=self._options(),
+            value=self._in_order(list(names)[:3]), options=self._options(),
             max_items=len(palette.SERIES), sizing_mode="stretch_width",
         )  # fmt: skip
         self.on(self.choice, "value", lambda names: self.refresh({"choice"}))
@@ -55,6 +55,10 @@ class CompareView(View[State]):
             column(row(text(), self.svg_button("compare")), charts, benchmark_panel(), spacing=6),
         ]
 
+    def _in_order(self, names: list[str]) -> list[str]:
+        """The widget shows them in the order of its options, and so must the panes."""
+        return [name for name in self.state.models if name in names[: len(palette.SERIES)]]
+
     def _options(self) -> list[tuple[str, str]]:
         """This widget renders its labels as HTML."""
         return [(name, str(joined(name))) for name in self.state.models]
@@ -64,7 +68,7 @@ class CompareView(View[State]):
         if "models" in changed:
             self.choice.options = self._options()
         if "baseline" in changed and state.model not in self.choice.value:
-            self.choice.value = [state.model, *self.choice.value][: self.choice.max_items]
+            self.choice.value = self._in_order([state.model, *self.choice.value])
         elif changed & {"case", "choice", "baseline"}:
             names = list(self.choice.value) or [state.model]
             self.predictions = []

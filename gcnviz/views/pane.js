@@ -74,6 +74,10 @@ class Pane {
     this.fitted = String(this.viewer.getView());
   }
 
+  untouched() {
+    return this.fitted === String(this.viewer.getView());
+  }
+
   restyle(style) {
     this.style = style;
     for (const model of this.models) {
@@ -187,7 +191,7 @@ class Pane {
       if (fresh || marks !== before) this.annotate();
       // A camera that the user has moved stays put; an untouched one keeps the open book in sight.
       const opened = JSON.stringify(marks.book) !== JSON.stringify(before?.book);
-      if (fresh || (opened && this.fitted === String(viewer.getView()))) this.frame();
+      if (fresh || (opened && this.untouched())) this.frame();
       viewer.render();
       for (const surface of this.surfaces ?? []) surface.lastGL.visible = marks.style === "surface";
       this.paint(colours);

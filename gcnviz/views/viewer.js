@@ -3,7 +3,7 @@
 
 const CSS = `
 .gv-viewer { position: relative; display: flex; width: 100%; height: 100%; overflow: hidden;
-  font: 11px Helvetica, Arial, sans-serif; border-radius: 6px; }
+  box-sizing: border-box; font: 11px Helvetica, Arial, sans-serif; border-radius: 6px; }
 .gv-viewer > * { position: absolute; z-index: 1; }
 .gv-viewer > .gv-pane { position: relative; z-index: 0; flex: 1 1 0; min-width: 0; }
 .gv-title { position: absolute; z-index: 1; top: 4px; width: 100%; text-align: center; font-weight: 600; }
@@ -35,7 +35,7 @@ function render({ model, el }) {
   const hover = Object.assign(add(root, "div", "gv-hover"), { hidden: true });
   const panes = (root.panes = []);
   const shown = () => panes.filter((pane) => !pane.element.hidden);
-  let [edges, values, stale, drawing, frames] = [null, null, false, false, 0];
+  let [edges, values, stale, drawing, frames, gutter] = [null, null, false, false, 0, 0];
 
   function newPane() {
     const element = add(root, "div", "gv-pane");
@@ -83,13 +83,16 @@ function render({ model, el }) {
     if (!size || colours.length !== size * marks.titles?.length) return; // the rest is on its way
     edges ??= typed(Int32Array, model.get("edges"));
     values = typed(Float32Array, model.get("values"));
-    const camera = panes[0]?.molecule === molecule && panes.length === marks.titles.length;
+    const camera = panes[0]?.molecule === molecule && shown().length === marks.titles.length;
+    gutter = marks.titles[0] ? 170 : 0; // titled panes are small, and the legend would cover one
+    root.style.paddingLeft = `${gutter}px`;
     while (panes.length < marks.titles.length) panes.push(newPane());
     panes.forEach((pane, k) => { pane.element.hidden = k >= marks.titles.length; });
     for (const [k, pane] of shown().entries()) {
       pane.title.textContent = marks.titles[k];
       if (marks.style === "surface") remark.textContent = "Computing the surface…";
       await pane.draw(molecule, edges, colours.subarray(k * size, (k + 1) * size), marks);
+      if (!k && !camera && pane.untouched() && panes.length > 1) pane.frame(); // its width changed
       if (k && !camera) pane.viewer.setView(panes[0].viewer.getView(), true);
     }
     root.style.color = marks.ink;
@@ -120,16 +123,18 @@ function render({ model, el }) {
   root.picture = () => {
     const sources = shown().map((pane) => (pane.viewer.show(), pane.viewer.getCanvas()));
     const picture = document.createElement("canvas");
-    picture.width = sources.reduce((sum, source) => sum + source.width, 0);
+    const scale = sources[0].height / root.clientHeight;
+    picture.width = sources.reduce((sum, source) => sum + source.width, gutter * scale);
     picture.height = sources[0].height;
     const pen = picture.getContext("2d");
-    const scale = picture.height / root.clientHeight;
+    pen.fillStyle = model.get("marks").background;
+    pen.fillRect(0, 0, picture.width, picture.height);
     Object.assign(pen, { font: `${11 * scale}px Helvetica, Arial, sans-serif`, fillStyle: root.style.color });
     sources.reduce((x, source, k) => {
       pen.drawImage(source, x, 0);
       pen.fillText(panes[k].title.textContent || remark.textContent, x + 6 * scale, 15 * scale);
       return x + source.width;
-    }, 0);
+    }, gutter * scale);
     const [width, height] = [legend.clientWidth * scale, legend.clientHeight * scale];
     pen.drawImage(legend, 0, picture.height - height, width, height);
     return picture.toDataURL("image/png");
