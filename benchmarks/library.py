@@ -32,9 +32,10 @@ def scores(inputs: Inputs) -> Iterator[Result]:
         gcnviz.predict(*gcnviz.example(), model, "cpu")  # loads the weights
     for name, paths in inputs.items():
         usual = timed(partial(usual_recipe, paths, gcnviz.load_model(EQ2, "cpu").network), 1)
-        for label, model, repeats, target in (("Eq. 2", EQ2, 7, "50"), ("default", None, 3, "10")):
+        for label, model, repeats, target in (("Eq. 2", EQ2, 7, 50), ("default", None, 3, 10)):
             ours = full_prediction(paths, model, repeats)
-            yield Result(f"File to scores, {label}", name, ours, "usual recipe", usual, target)
+            goal = f"{target}, from 600 residues"
+            yield Result(f"File to scores, {label}", name, ours, "usual recipe", usual, goal)
 
 
 def graphs(inputs: Inputs) -> Iterator[Result]:
