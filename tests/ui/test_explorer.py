@@ -109,15 +109,14 @@ def test_every_tab(page, server):
     press(page, "Compare")
     until_drawn(page, "root.panes.length == 3", 1)
     sees(page, "(0.898)")
-    viewer(page, 1).locator(".gv-pane").first.drag_to(
-        viewer(page, 1).locator(".gv-legend"), force=True
-    )
+    first = viewer(page, 1).locator(".gv-pane").first
+    first.drag_to(first, target_position={"x": 30, "y": 60})
     cameras = "root.panes.map((p) => p.viewer.getView())"
     until_drawn(
         page, f"new Set({cameras}.map(String)).size == 1 && pane.viewer.getView()[7] < 1", 1
     )
     press(page, "Rank difference")
-    sees(page, "no-convolution − node-edge-average")
+    sees(page, "node-edge-average − no-convolution")
 
 
 def test_styles_theme_and_address(page, server):
