@@ -36,8 +36,12 @@ PARALLEL = together(
 )
 
 
+def _cell(value: object) -> str:
+    return f"{value:.3f}".replace("nan", "-") if isinstance(value, float) else str(value)
+
+
 def echo_table(rows: Sequence[dict[str, Any]]) -> None:
-    cells = [[f"{v:.3f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
+    cells = [list(map(_cell, row.values())) for row in rows]
     lines = [list(rows[0]), *cells] if rows else []
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:

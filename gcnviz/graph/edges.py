@@ -46,7 +46,6 @@ def _oriented(protein: Protein, others: np.ndarray, distances: np.ndarray) -> np
 
 @dataclass(frozen=True)
 class Topology:
-    description: str
     columns: tuple[str, ...]
     compute: Callable[[Protein, np.ndarray, np.ndarray], np.ndarray]
     cutoff: float | None = None  # None: the NEIGHBOURS nearest, however far
@@ -71,8 +70,8 @@ _ORIENTED_COLUMNS = (
     "bonded", "close in sequence", "other chain",
 )  # fmt: skip
 TOPOLOGIES = {
-    "nearest": Topology("the 20 nearest residues", ("closeness", "angle"), _paper),
-    "oriented": Topology("the 20 nearest residues", _ORIENTED_COLUMNS, _oriented),
-    "contact": Topology("all residues within 8 Å", ("distance",), _distance, CONTACT_CUTOFF),
-    "diffusion": Topology("all residues within 11 Å", ("distance",), _distance, DIFFUSION_CUTOFF),
+    "nearest": Topology(("closeness", "angle"), _paper),
+    "oriented": Topology(_ORIENTED_COLUMNS, _oriented),
+    "contact": Topology(("distance",), _distance, CONTACT_CUTOFF),
+    "diffusion": Topology(("distance",), _distance, DIFFUSION_CUTOFF),
 }

@@ -25,7 +25,7 @@ class SequenceView(View[State]):
             for side, strip in enumerate(self.strips)
         ]
         caption = text(heading("Sequence", "Shaded by score; drag to scroll."), width=130)
-        return [row(caption, column(*lines, spacing=2))]
+        return [row(caption, column(*lines, spacing=0))]
 
     def update(self, changed: set[str]) -> None:
         prediction = self.state.prediction
@@ -43,18 +43,19 @@ class SequenceView(View[State]):
 class _Strip:
     def __init__(self, state: State, side: int) -> None:
         self.state, self.side = state, side
-        self.source = plots.source("x", "letter", "name", "score", "fill", "ink")
+        self.source = plots.source("x", "name", "score", "fill", "black", "white")
         self.cursor = plots.source("x")
         self.chart = chart = plots.plot(
-            height=19, x_range=(0, WINDOW), y_range=(-0.5, 0.5), x_axis_type=None, y_axis_type=None,
-            min_border=0, min_border_right=0, tools="xpan,xwheel_pan",
+            height=22, x_range=(0, WINDOW), y_range=(-0.5, 0.5), x_axis_type=None, y_axis_type=None,
+            min_border=2, min_border_right=0, tools="xpan,xwheel_pan",
         )  # fmt: skip
         chart.toolbar.active_scroll = chart.select_one(models.WheelPanTool)
         cells = chart.rect("x", 0, 1, 1, fill_color="fill", line_color=None, source=self.source)
-        chart.text(
-            "x", 0, "letter", text_color="ink", source=self.source, text_font_size="11px",
-            text_align="center", text_baseline="middle",
-        )  # fmt: skip
+        for ink in ("black", "white"):  # BokehJS reads past a column of text colours that shrinks
+            chart.text(
+                "x", 0, ink, text_color={"value": ink}, source=self.source, text_font_size="11px",
+                text_align="center", text_baseline="middle",
+            )  # fmt: skip
         chart.rect(
             "x", 0, 1, 0.9, source=self.cursor, fill_color=None, line_color=palette.SELECTED,
             line_width=3,
@@ -64,13 +65,14 @@ class _Strip:
 
     def fill(self, colours: np.ndarray) -> None:
         protein = self.state.prediction.partners[self.side]
+        letters, deep = list(protein.sequence), colours @ [0.3, 0.59, 0.11] < 135
         self.source.data = {
             "x": np.arange(len(protein)),
-            "letter": list(protein.sequence),
             "name": protein.labels,
             "score": self.state.prediction.site_scores[self.side],
             "fill": palette.hexes(colours),
-            "ink": np.where(colours @ [0.3, 0.59, 0.11] < 135, "#fff", "#111").tolist(),
+            "black": np.where(deep, "", letters).tolist(),
+            "white": np.where(deep, letters, "").tolist(),
         }
 
     def bring_into_sight(self, index: int, always: bool) -> None:

@@ -13,6 +13,13 @@ from gcnviz.views.state import NOTHING, State
 from gcnviz.views.view import View, column, row, text
 
 ROWS = 200
+# Bokeh 3.9 leaves the old rows on screen when the new data is equally long, and stays scrolled.
+_REDRAW = """
+table.view.change.emit()
+setTimeout(() => {
+  if (!table.source.selected.indices.length) Bokeh.index.find_one(table)?.grid?.scrollRowToTop(0)
+})
+"""
 
 
 class TableView(View[State]):
@@ -33,9 +40,7 @@ class TableView(View[State]):
             source=self.source, columns=columns, index_position=None, row_height=22,
             sizing_mode="stretch_both", reorderable=False, min_height=120,
         )  # fmt: skip
-        # Bokeh 3.9 leaves the old rows on screen when the new data is equally long.
-        redraw = models.CustomJS(args={"view": self.table.view}, code="view.change.emit()")
-        self.source.js_on_change("data", redraw)
+        self.source.js_on_change("data", models.CustomJS(args={"table": self.table}, code=_REDRAW))
         self.source.selected.on_change("indices", self._row_clicked)
         search = models.TextInput(placeholder="Find: A:TYR54", sizing_mode="stretch_width")
         self.on(search, "value", lambda name: self.act(lambda: self.find(name)))

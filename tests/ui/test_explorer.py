@@ -75,7 +75,7 @@ def test_it_opens_predicted_and_one_selection_is_shared(page, server, partners):
     page.get_by_placeholder("Find").fill("phe86")
     page.keyboard.press("Enter")
     until_drawn(page, "String(pane.marks.selected) == '168'")
-    page.mouse.click(*on_plot(page, "m.height == 19", 51, 0))
+    page.mouse.click(*on_plot(page, "m.height == 22", 51, 0))
     until_drawn(page, "String(pane.marks.selected) == '51'")
     assert drawn(page, "window.atoms === pane.models[0] && pane.viewer.getView()") == camera
 
