@@ -30,6 +30,18 @@ def test_no_gradient_or_influence_reaches_outside_the_field(result):
         assert effect[field == field.max()].any()
 
 
+def test_influence_equals_the_integral_on_the_whole_graphs(result):
+    inputs = [encoding.activations[0] for encoding in result.encodings]
+    roots, weights = np.polynomial.legendre.leggauss(8)
+    expected = 0
+    for t, weight in zip(((roots + 1) / 2).tolist(), (weights / 2).tolist(), strict=True):
+        scaled = [(t**2 * x).requires_grad_() for x in inputs]
+        gradients = torch.autograd.grad(log_odds(result, scaled)[0], scaled)
+        expected += 2 * t * weight * (torch.cat(gradients) * torch.cat(inputs)).sum(1).numpy()
+    found = gcnviz.influence(result, 51, 0)
+    np.testing.assert_allclose(np.r_[found.by_residue(0), found.by_residue(1)], expected, atol=1e-4)
+
+
 def test_influences_add_up_to_the_rise_over_average_inputs(result):
     receptor, ligand = (encoding.activations[0] for encoding in result.encodings)
     real = log_odds(result, [receptor, ligand])

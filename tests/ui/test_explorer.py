@@ -36,7 +36,7 @@ def partner_areas(page):
     """The shares of the saved picture, above its legend, that are blue and orange."""
     pixels = np.asarray(Image.open(io.BytesIO(saved(page, lambda: press(page, "PNG")))), int)
     warmth = pixels[: len(pixels) * 3 // 4, :, 0] - pixels[: len(pixels) * 3 // 4, :, 2]
-    return (warmth < -30).mean(), (warmth > 30).mean()
+    return (warmth < -40).mean(), (warmth > 40).mean()
 
 
 def test_it_opens_predicted_and_one_selection_is_shared(page, server, partners):
@@ -122,9 +122,9 @@ def test_every_tab(page, server):
 def test_styles_theme_and_address(page, server):
     visit(page, server)
     areas = {}
-    for style in ("Surface", "Graph"):
+    for style, built in (("Surface", "surfaces"), ("Graph", "links")):
         press(page, style)
-        until_drawn(page, f"pane.style == '{style.lower()}'")
+        until_drawn(page, f"pane.style == '{style.lower()}' && pane.{built}")
         areas[style] = np.array(partner_areas(page))
     assert (areas["Surface"] > 1.5 * areas["Graph"]).all() and areas["Graph"].min() > 0.003
     page.locator(".noUi-base").last.click()
