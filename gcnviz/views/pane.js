@@ -139,10 +139,14 @@ class Pane {
     for (const index of marks.selected) {
       const { atoms, side, label } = this.residues[index];
       this.sticks.addAtoms(atoms.map((atom) => ({ ...atom, ...this.place(atom, side) })));
+      // A label leans towards the middle of its protein: clear of the interface, and in the frame.
+      const position = this.position(index);
+      const xs = this.residues.flatMap((other, k) => (other.side === side ? this.position(k).x : []));
+      const right = position.x < xs.reduce((sum, x) => sum + x) / xs.length;
       viewer.addLabel(label, {
-        position: this.position(index), fontSize: 12, fontColor: "white", inFront: true,
+        position, fontSize: 12, fontColor: "white", inFront: true,
         backgroundColor: marks.accent, backgroundOpacity: 0.92,
-        alignment: side ? "bottomLeft" : "bottomRight", screenOffset: { x: side ? 14 : -14, y: 14 },
+        alignment: right ? "bottomLeft" : "bottomRight", screenOffset: { x: right ? 14 : -14, y: 14 },
       }, undefined, true);
     }
     const radius = this.style === "surface" ? 1.9 : 0.45;
