@@ -13,6 +13,7 @@ from gcnviz.graph.features import FEATURE_SETS
 from gcnviz.nn.neighbourhood import Neighbourhood
 
 PARTNERS = 200  # the likeliest partners that one residue's score is summed over
+POINTS = 8  # at which the integral is taken
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,13 @@ class Influence:
         return named
 
 
-def _path(points: int = 8) -> np.ndarray:
+def _path() -> np.ndarray:
     """Shares of the way from the average input to the real one, and their quadrature weights.
 
     A score tends to rise at the start and then lie flat, most of all behind a layer norm, where a
     plain gradient sees next to nothing. So the points crowd towards the start.
     """
-    roots, weights = leggauss(points)
+    roots, weights = leggauss(POINTS)
     roots = (roots + 1) / 2
     return np.array([roots**2, weights * roots])
 
@@ -60,12 +61,16 @@ def influence(
     if not given:
         raise GcnvizError("name a receptor residue, a ligand residue, or both")
     network = prediction.model.network
-    shares, weights = network.feature_mean.new_tensor(_path())
+    located = dict(prediction.locate(*residue) for residue in given)
+    vectors = [encoding.vectors[None] for encoding in prediction.encodings]
+    if len(located) == 1:
+        ((side, row),) = located.items()
+        best = np.argsort(-prediction.scores.take(row, axis=side))[:PARTNERS]
+        vectors[1 - side] = vectors[1 - side][:, best]
     # Work on the fields alone, so that the cost does not grow with the proteins.
     inputs: list[torch.Tensor] = []
     fields, parts, wanted = {}, [], []
-    vectors = [encoding.vectors[None] for encoding in prediction.encodings]
-    for side, row in (prediction.locate(*residue) for residue in given):
+    for side, row in located.items():
         needed = dependencies(prediction, side, row, len(network.layers))
         start = sum(map(len, inputs))
         fields[side] = field = np.unique(np.concatenate(needed))
@@ -73,24 +78,24 @@ def influence(
         encoding, index = prediction.encodings[side], torch.as_tensor(field, device=network.device)
         parts.append(encoding.neighbourhood.subgraph(index))
         inputs.append(encoding.activations[0][index])
-        best = np.argsort(-(prediction.scores.T if side else prediction.scores)[row])[:PARTNERS]
-        vectors[1 - side] = vectors[1 - side][:, best]
     # One graph holds a copy of them for each point of the path.
-    x, graph = torch.cat(inputs), Neighbourhood.union([Neighbourhood.union(parts)] * len(shares))
-    copies = len(x) * np.arange(len(shares))[:, None]
-    by_layer = [(copies + np.concatenate(rows)).ravel() for rows in zip(*wanted, strict=True)]
+    x, graph = torch.cat(inputs), Neighbourhood.union([Neighbourhood.union(parts)] * POINTS)
+    shares, weights = x.new_tensor(_path())
+    copies = len(x) * np.arange(POINTS)[:, None]
+    by_layer = [
+        torch.as_tensor(copies + np.concatenate(rows), device=x.device).flatten()
+        for rows in zip(*wanted, strict=True)
+    ]
+    points = (shares[:, None, None] * x).flatten(0, 1).requires_grad_()
+    unread = [x.new_zeros(len(points), layer.outputs) for layer in network.layers]
     with torch.enable_grad():
-        hidden = points = (shares[:, None, None] * x).flatten(0, 1).requires_grad_()
-        for layer, chosen in zip(network.layers, by_layer, strict=True):
-            rows = torch.as_tensor(chosen, device=network.device)
-            output = layer(hidden, graph.at(rows))
-            hidden = output.new_zeros(len(points), output.shape[1]).index_copy_(0, rows, output)
-        own = network.head(output).unflatten(0, (len(shares), -1)).split(1, dim=1)
+        last = network.rerun(points, graph, [points, *unread], by_layer)[-1]
+        own = network.head(last[by_layer[-1]]).unflatten(0, (POINTS, -1)).split(1, dim=1)
         for side, vector in zip(fields, own, strict=True):
             vectors[side] = vector
         logits = prediction.model.calibration.pair[0] * network.head.pairs(*vectors)
         (gradient,) = torch.autograd.grad(logits.logsumexp(1) @ weights, points)
-    effects = (gradient.unflatten(0, (len(shares), -1)).sum(0) * x).cpu().numpy()
+    effects = (gradient.unflatten(0, (POINTS, -1)).sum(0) * x).cpu().numpy()
     values = dict(zip(fields, np.split(effects, [len(inputs[0])]), strict=False))
     return Influence(
         fields, values, prediction.scores.shape, prediction.model.architecture.features

@@ -34,13 +34,18 @@ def _shared_graph(protein: Protein, model: Model, folder: Path) -> ResidueGraph:
     return ResidueGraph(protein, *kind, parts["nodes"], parts["neighbours"], parts["edges"])
 
 
+def _encode(protein: Protein, model: Model, shared: Path | None = None) -> Encoding:
+    graph = _shared_graph(protein, model, shared) if shared else graph_for(protein, model)
+    return encode(graph, model)
+
+
 @cached(
     LRUCache(_KEPT_RESIDUES, getsizeof=lambda encoding: len(encoding.vectors)),
     key=lambda path, *rest: (path, path.is_file() and path.stat().st_mtime_ns, *rest),
     lock=threading.Lock(),
 )
 def _recent(path: Path, chains: str | None, model: Model, folder: Path) -> Encoding:
-    return encode(_shared_graph(read_protein(path, chains), model, folder), model)
+    return _encode(read_protein(path, chains), model, folder)
 
 
 def encode_partners(
@@ -51,17 +56,12 @@ def encode_partners(
     folder: Path,
 ) -> list[Encoding]:
     """The graphs of ``reused`` files are kept in ``folder``, which all workers can see."""
-
-    def encoded(protein: Protein) -> Encoding:
-        if protein.path in reused:
-            return encode(_shared_graph(protein, model, folder), model)
-        return encode(graph_for(protein, model), model)
-
     if paths[1] is None:
-        return [encoded(protein) for protein in read_partners(paths[0], None, *chains)]
+        shared = folder if paths[0] in reused else None
+        return [_encode(p, model, shared) for p in read_partners(paths[0], None, *chains)]
     return [
         _recent(path, own, model, folder)
         if path and path in reused
-        else encoded(read_protein(path, own))
+        else _encode(read_protein(path, own), model)
         for path, own in zip(paths, chains, strict=True)
     ]

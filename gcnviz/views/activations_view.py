@@ -78,10 +78,12 @@ class ActivationsView(View[State]):
         if changed & {"prediction", "layer", "dark"}:
             values, size = analysis.activations(prediction, layer), len(prediction.receptor)
             self.heat.show(values, {0: "receptor", size: "ligand"}, state.dark)
+        if changed & {"prediction", "layer"}:
+            width = prediction.encodings[0].activations[layer].shape[1]
             dead = len(analysis.dead_channels(prediction, layer))
             self.caption.text = heading(
                 f"Layer {layer}" if layer else "Input",
-                f"What its {values.shape[1]} channels hold; {dead} are dead on this complex.",
+                f"What its {width} channels hold; {dead} are dead on this complex.",
             )
             self._places, shares = analysis.principal_components(prediction, layer)
             self.pca.xaxis.axis_label = f"PC 1 ({shares[0]:.0%})"
